@@ -1,3 +1,3 @@
-from appliance.cli.main import main
+from appliance.app.cli.main import main
 
 main()

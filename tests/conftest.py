@@ -3,11 +3,11 @@ import asyncio
 import pytest
 from hypothesis import settings
 
-from appliance.catalogue.entries import load_catalogue
-from appliance.catalogue.model_store import ModelStore
 from appliance.domain.tasks import background_tasks
+from appliance.models.catalogue.entries import load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
 from appliance.safety.listener import Listener, Threads
-from appliance.speaker.tracker import SpeakerTracker
+from appliance.sound.speaker.tracker import SpeakerTracker
 from appliance.voice.loop import Observers, converse
 from appliance.voice.player import SpeechOutput
 from tests.fakes import FakePush, FakeRoom, channel_to, form_of, reports_in, run_virtual, session_in, states

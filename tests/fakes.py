@@ -9,29 +9,29 @@ from functools import partial
 
 import numpy as np
 
-from appliance.agents.model_pool import ModelPool
 from appliance.alerts.active import ChangeSignal
 from appliance.alerts.channels import Acknowledgement, Caregiver
 from appliance.alerts.device_store import DeviceAlertStore
 from appliance.alerts.health import Health
 from appliance.alerts.manager import AlertManager
 from appliance.alerts.service import Alerts
-from appliance.card.forms import parse_question
+from appliance.app.daemon.config import Config
+from appliance.app.daemon.loading import readers_on
+from appliance.app.daemon.wiring import open_services
+from appliance.card.forms.loading import parse_question
 from appliance.card.settings import PatientConfig, Settings
-from appliance.daemon.config import Config
-from appliance.daemon.loading import readers_on
-from appliance.daemon.wiring import open_services
+from appliance.dialogue.agents.model_pool import ModelPool
+from appliance.dialogue.schedule.agenda import Agenda
+from appliance.dialogue.session.text import TextChannel
 from appliance.domain.form import Form
 from appliance.domain.sound import RATE, Clip, SpeechSegment, SpeechStarted, SpeechWindow
 from appliance.domain.tasks import background_tasks
 from appliance.domain.turn import UserTurn
-from appliance.inference.llm import LlmError
-from appliance.languages.pack import load_pack
+from appliance.language.packs.pack import load_pack
+from appliance.models.llm import LlmError
 from appliance.safety.monitor import CallMonitor
-from appliance.schedule.agenda import Agenda
-from appliance.session.text import TextChannel
-from appliance.speaker.embedding import Embedding
-from appliance.speech.recogniser import Transcript
+from appliance.sound.speaker.embedding import Embedding
+from appliance.sound.speech.recogniser import Transcript
 from tests.made_up_voices import PATIENT, speech
 
 PACK = load_pack("en")

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
 from appliance.card.settings import Settings
-from appliance.timeline.entries import timeline
+from appliance.records.timeline import timeline
 from tests.fakes import FakePush, channel_to, form_of, session_in
 
 

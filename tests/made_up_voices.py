@@ -3,9 +3,9 @@
 import numpy as np
 
 from appliance.domain.sound import SpeechSegment
-from appliance.speaker.embedding import DIMENSIONS, Embedding, unit
-from appliance.speaker.tracker import SpeakerTracker
-from appliance.speaker.voice_print import VoicePrint
+from appliance.sound.speaker.embedding import DIMENSIONS, Embedding, unit
+from appliance.sound.speaker.tracker import SpeakerTracker
+from appliance.sound.speaker.voice_print import VoicePrint
 
 _RECORD = DIMENSIONS + 2
 

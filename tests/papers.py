@@ -8,11 +8,11 @@ from datetime import timedelta
 
 from pypdf import PdfReader
 
-from appliance.card.forms import load_form, survey
+from appliance.card.forms.loading import load_form, survey
 from appliance.dialogue import frame
 from appliance.domain.interview import Interview, Turn
 from appliance.domain.reading import Awaiting, Reading, Route
-from appliance.store.records import Record
+from appliance.records.store.records import Record
 from tests.fakes import MORNING
 
 DECLINE, STOP = Reading(Route.REFUSAL), Reading(Route.STOP)

@@ -70,7 +70,7 @@ def fit_chip(monkeypatch, folder):
 
     chip = SimpleNamespace(get_info=lambda: SimpleNamespace(num_lines=len(pins)), get_line_info=line_info)
     (folder / "gpiochip0").touch()
-    monkeypatch.setattr("appliance.gpio.lines._DEVICES", folder)
+    monkeypatch.setattr("appliance.app.gpio.lines._DEVICES", folder)
     monkeypatch.setattr(gpiod, "Chip", lambda path: contextlib.nullcontext(chip))
     monkeypatch.setattr(gpiod, "request_lines", request_lines)
     return pins

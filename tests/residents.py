@@ -7,8 +7,8 @@ from datetime import timedelta
 import apsw
 
 from appliance.domain.interview import Interview, Outcome, Progress, Trace, Turn
-from appliance.reports.export import write_reports
-from appliance.store.records import Records
+from appliance.records.reports.export import write_reports
+from appliance.records.store.records import Records
 from tests.fakes import MORNING, SLEEP, form_of
 
 

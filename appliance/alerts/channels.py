@@ -8,7 +8,7 @@ from typing import Annotated, Protocol
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from appliance.alerts.history import History
-from appliance.card.timetable import Hours
+from appliance.card.schedule.timetable import Hours
 from appliance.domain.alert import Alert
 
 log = logging.getLogger(__name__)

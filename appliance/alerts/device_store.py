@@ -17,9 +17,9 @@ from appliance.alerts.history import History
 from appliance.domain.alert import Alert
 from appliance.domain.errors import BedsideError
 from appliance.domain.writing import replace_file
-from appliance.store.backups import set_aside
-from appliance.store.database import DamagedError, Database, explained
-from appliance.store.folder import ALERTS
+from appliance.records.store.backups import set_aside
+from appliance.records.store.database import DamagedError, Database, explained
+from appliance.records.store.folder import ALERTS
 
 log = logging.getLogger(__name__)
 

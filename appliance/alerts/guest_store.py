@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from appliance.alerts.history import History
 from appliance.domain.alert import Alert
 from appliance.domain.errors import BedsideError
-from appliance.store.database import Database
-from appliance.store.queries import rows
+from appliance.records.store.database import Database
+from appliance.records.store.queries import rows
 
 log = logging.getLogger(__name__)
 

@@ -20,8 +20,8 @@ from appliance.card.settings import Settings
 from appliance.domain.alert import AlertState
 from appliance.domain.errors import BedsideError
 from appliance.domain.tasks import background_tasks, contained, first_completed
-from appliance.languages.pack import load_pack
-from appliance.languages.push_text import push_text
+from appliance.language.packs.pack import load_pack
+from appliance.language.packs.push_text import push_text
 
 log = logging.getLogger(__name__)
 

@@ -8,12 +8,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_vali
 
 from appliance.card.files import lower_keys
 from appliance.card.problems import SlipError, quoted
+from appliance.card.schedule.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
 from appliance.card.section import Section
-from appliance.card.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
 from appliance.card.upkeep import Gpio, Storage
 from appliance.domain.alert import AlertKind
 from appliance.domain.form import Text
-from appliance.languages.pack import language_code
+from appliance.language.packs.pack import language_code
 
 _SHORTEST_SECRET = 12
 

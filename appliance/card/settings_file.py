@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from appliance.card.files import find, read_text
 from appliance.card.problems import CardError, Problem, SlipError, quoted
+from appliance.card.schedule.timetable import Held
 from appliance.card.settings import Settings
 from appliance.card.spelling import nearest, suggestion
-from appliance.card.timetable import Held
 from appliance.card.toml_text import TomlText
 
 log = logging.getLogger(__name__)

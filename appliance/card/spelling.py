@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from appliance.card.problems import SlipError, quoted
-from appliance.languages.pack import language_code
-from appliance.languages.rules import unaccented
+from appliance.language.packs.pack import language_code
+from appliance.language.packs.rules import unaccented
 
 WORDS: dict[str, Any] = {
     key: words

@@ -1,1 +1,1 @@
-"""The interview frame: no I/O, clock or model."""
+"""The session, its questions, the interview frame, the skills, and how the device speaks."""

@@ -23,9 +23,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from appliance.dialogue.branching import settle
-from appliance.dialogue.moves import Directive, Move
 from appliance.domain.form import Form, Question, Value
 from appliance.domain.interview import InterviewStatus, Outcome, Progress, QuestionStatus
+from appliance.domain.moves import Directive, Move
 from appliance.domain.reading import Awaiting, Context, Gap, Reading, Route
 
 MAX_TURNS = 3

@@ -15,7 +15,6 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from appliance.alerts.health import Health
-from appliance.audio.sound_system import DeviceEvent, Sound
 from appliance.domain.alert import Fault
 from appliance.domain.form import Kind
 from appliance.domain.reading import Context, Urgency
@@ -24,12 +23,13 @@ from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn, Voice
 from appliance.safety.monitor import CallMonitor
 from appliance.safety.own_sound import OwnSound, is_echo
-from appliance.speaker.identifier import SpeakerIdentifier
-from appliance.speaker.tracker import SpeakerTracker
-from appliance.speech.dictation import Dictation
-from appliance.speech.expecting import any_question, expected_in
-from appliance.speech.recogniser import Recogniser, Transcript
-from appliance.turns.talk_run import TalkRun
+from appliance.sound.audio.sound_system import DeviceEvent, Sound
+from appliance.sound.speaker.identifier import SpeakerIdentifier
+from appliance.sound.speaker.tracker import SpeakerTracker
+from appliance.sound.speech.dictation import Dictation
+from appliance.sound.speech.expecting import any_question, expected_in
+from appliance.sound.speech.recogniser import Recogniser, Transcript
+from appliance.sound.talk_run import TalkRun
 
 _GIVE_WAY_SECONDS = 1.0
 _SAME_REMARK_SECONDS, _MOST_SEGMENTS = 1.0, 8

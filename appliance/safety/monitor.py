@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 
-from appliance.agents.intents import is_only_a_name, named_in, without_name
 from appliance.alerts.active import ActiveAlert
 from appliance.alerts.manager import AlertManager
 from appliance.card.settings import Settings
@@ -13,15 +12,16 @@ from appliance.domain.concern import Concern
 from appliance.domain.reading import Need, Urgency
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
-from appliance.languages.pack import load_pack
+from appliance.language.packs.pack import load_pack
+from appliance.language.understanding.call_replies import says_of_a_call
+from appliance.language.understanding.concerns import ConcernFinder
+from appliance.language.understanding.intents import is_only_a_name, named_in, without_name
+from appliance.language.understanding.reader import Reader
+from appliance.language.understanding.urgency import NeedFinder
+from appliance.language.words import plain
 from appliance.safety.announcer import Announcer
+from appliance.safety.call_policy import Action, Answer, AskAgain, Call, Cancel, KeepOpen, OfferToCancel, Retell, decide
 from appliance.safety.calls import PatientCalls
-from appliance.safety.policy import Action, Answer, AskAgain, Call, Cancel, KeepOpen, OfferToCancel, Retell, decide
-from appliance.understanding.call_replies import says_of_a_call
-from appliance.understanding.concerns import ConcernFinder
-from appliance.understanding.reader import Reader
-from appliance.understanding.urgency import NeedFinder
-from appliance.understanding.words import plain
 
 _PLAIN = Says.PLAIN_DECLINE | Says.PLAIN_CONFIRM | Says.PLAIN_CAME | Says.CANCEL
 

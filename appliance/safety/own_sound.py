@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from appliance.domain.sound import RATE, Clip, SpeechSegment
-from appliance.understanding.classifier import unpunctuated
+from appliance.language.understanding.classifier import unpunctuated
 
 _KEPT_SECONDS = 30.0
 _ECHO_SECONDS = 0.7  # The card's round trip, the room's ring, and a detector that is late.

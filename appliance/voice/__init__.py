@@ -1,1 +1,1 @@
-"""Turn-taking by sound."""
+"""The turn machine, and its adapter to sound."""

@@ -7,26 +7,26 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias
 
-from appliance.agents.intents import without_name
-from appliance.audio.sound_system import DeviceEvent
-from appliance.conversation.plan import Conversation, Plan
-from appliance.conversation.reply import Reply
+from appliance.dialogue.conversation.plan import Conversation, Plan
+from appliance.dialogue.conversation.reply import Reply
+from appliance.dialogue.session.session import Session, Step
+from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.reading import Context
 from appliance.domain.sound import SpeechSegment, SpeechStarted
 from appliance.domain.tasks import contained, retry
 from appliance.domain.turn import Placement, UserTurn, Voice
+from appliance.language.understanding.completeness import asks_to_carry_on, asks_to_stop, is_backchannel
+from appliance.language.understanding.intents import without_name
+from appliance.language.words import plain
+from appliance.records.store.events import EventKind
 from appliance.safety.listener import Listener, ListenerEvent, Overheard
-from appliance.session.session import Session, Step
-from appliance.skills.interview.conversation import InterviewConversation
-from appliance.speaker.measures import voice_measures
-from appliance.speech.dictation import Dictation
-from appliance.speech.expecting import vocabulary
-from appliance.store.events import EventKind
-from appliance.turns import events
-from appliance.turns.events import Command, Do, Event, Expects, Signal
-from appliance.turns.machine import TurnMachine
-from appliance.understanding.completeness import asks_to_carry_on, asks_to_stop, is_backchannel
-from appliance.understanding.words import plain
+from appliance.sound.audio.sound_system import DeviceEvent
+from appliance.sound.speaker.measures import voice_measures
+from appliance.sound.speech.dictation import Dictation
+from appliance.sound.speech.expecting import vocabulary
+from appliance.voice import events
+from appliance.voice.events import Command, Do, Event, Expects, Signal
+from appliance.voice.machine import TurnMachine
 from appliance.voice.media import MediaPlayer
 from appliance.voice.news import tell_news
 from appliance.voice.player import ReplyPlayer, SpeechOutput

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import av
 
-from appliance.audio.decoding import clips_of
-from appliance.audio.sound_system import Playback
 from appliance.card.files import read_text
 from appliance.card.media import Programme, is_text
-from appliance.conversation.patient_state import PatientState
-from appliance.conversation.playing import Place
+from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.dialogue.conversation.playing import Place
 from appliance.domain.errors import BedsideError
 from appliance.domain.sound import Clip, silence
 from appliance.domain.tasks import first_completed, log_failure
-from appliance.speech.sentences import sentences
+from appliance.language.sentences import sentences
+from appliance.sound.audio.decoding import clips_of
+from appliance.sound.audio.sound_system import Playback
 from appliance.voice.player import SpeechOutput
 
 _LOOK_SECONDS = 0.05

@@ -4,9 +4,9 @@ import asyncio
 import contextlib
 from collections.abc import Callable
 
-from appliance.agents.line import Line
 from appliance.alerts.manager import AlertManager
-from appliance.conversation.reply import Reply
+from appliance.dialogue.agents.line import Line
+from appliance.dialogue.conversation.reply import Reply
 from appliance.safety.announcer import Announcer
 from appliance.voice.player import ReplyPlayer, SpeechOutput
 

@@ -5,15 +5,15 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from appliance.audio.sound_system import Playback, Sound
-from appliance.conversation.reply import Reply
-from appliance.dialogue.moves import Move
+from appliance.dialogue.conversation.reply import Reply
+from appliance.domain.moves import Move
 from appliance.domain.sound import Clip
 from appliance.domain.style import Delivery
 from appliance.domain.tasks import background_tasks
-from appliance.languages.pack import Pack
-from appliance.speech.sentences import sentences
-from appliance.speech.synthesiser import TextToSpeech
+from appliance.language.packs.pack import Pack
+from appliance.language.sentences import sentences
+from appliance.sound.audio.sound_system import Playback, Sound
+from appliance.sound.speech.synthesiser import TextToSpeech
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from appliance.card.settings import PatientConfig
-from appliance.store.tokens import digest
+from appliance.records.store.tokens import digest
 from appliance.web.dependencies import BackendDep
 
 _WRONG_TOKENS = parse("10/minute")

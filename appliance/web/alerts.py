@@ -12,8 +12,8 @@ from appliance.alerts.active import ActiveAlert
 from appliance.alerts.channels import Acknowledgement
 from appliance.alerts.manager import AlertManager
 from appliance.domain.alert import AlertKind, AlertState, Severity
-from appliance.languages.pack import load_pack
-from appliance.languages.push_text import matter_of
+from appliance.language.packs.pack import load_pack
+from appliance.language.packs.push_text import matter_of
 from appliance.web.access import Anyone, Caller, Caregiver, Patient
 from appliance.web.dependencies import Backend, BackendDep
 from appliance.web.people import Language, Name

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, StringConstraints
 
-from appliance.skills.interview.skill import Questions
-from appliance.skills.messages import MessageRefusedError, Messages
-from appliance.store.messages import Message
-from appliance.store.queries import rows
+from appliance.dialogue.skills.interview.skill import Questions
+from appliance.dialogue.skills.messages import MessageRefusedError, Messages
+from appliance.records.store.messages import Message
+from appliance.records.store.queries import rows
 from appliance.web.access import Caller, Caregiver
 from appliance.web.dependencies import BackendDep
 from appliance.web.interviews import FormChoice, form_named

@@ -8,14 +8,14 @@ from typing import Annotated, TypeAlias
 from fastapi import Depends, Request
 
 from appliance.card.settings import PatientConfig, Web
-from appliance.session.guests import Guests
-from appliance.session.services import Services
-from appliance.session.session import Session
-from appliance.session.text import TextChannel
-from appliance.skills.interview.conversation import InterviewConversation
-from appliance.speech.recogniser import Recogniser
-from appliance.store.records import Records
-from appliance.store.tokens import Tokens
+from appliance.dialogue.session.guests import Guests
+from appliance.dialogue.session.services import Services
+from appliance.dialogue.session.session import Session
+from appliance.dialogue.session.text import TextChannel
+from appliance.dialogue.skills.interview.conversation import InterviewConversation
+from appliance.records.store.records import Records
+from appliance.records.store.tokens import Tokens
+from appliance.sound.speech.recogniser import Recogniser
 from appliance.web.precedence import Precedence
 
 

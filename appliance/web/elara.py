@@ -8,8 +8,8 @@ from collections.abc import AsyncIterator
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from appliance.agents.talk_guard import language_of
-from appliance.languages.pack import Pack, load_pack
+from appliance.dialogue.agents.talk_guard import language_of
+from appliance.language.packs.pack import Pack, load_pack
 from appliance.web import elara_shapes as shapes
 from appliance.web.access import Anyone
 from appliance.web.dependencies import Backend, BackendDep, Held

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from appliance.adaptation.actions import Action
-from appliance.adaptation.smoother import WINDOW
+from appliance.dialogue.adaptation.actions import Action
+from appliance.dialogue.adaptation.smoother import WINDOW
 from appliance.domain.reading import MAX_UTTERANCE_CHARACTERS, Affect
 from appliance.domain.style import Style
 

@@ -8,26 +8,26 @@ from dataclasses import dataclass, replace
 from datetime import UTC
 from typing import Any
 
-from appliance.adaptation.bandit import Bandit, context_id
-from appliance.adaptation.manner import Wish
-from appliance.adaptation.smoother import WINDOW, Smoothed, smooth
-from appliance.adaptation.tuning import Choice, Tuned, tune
-from appliance.agents.companion import EXCHANGES, Background
-from appliance.agents.intents import without_name
-from appliance.agents.line import Line
-from appliance.agents.phrasing import Phrasing
-from appliance.agents.team import Agents
+from appliance.dialogue.adaptation.bandit import Bandit, context_id
+from appliance.dialogue.adaptation.manner import Wish
+from appliance.dialogue.adaptation.smoother import WINDOW, Smoothed, smooth
+from appliance.dialogue.adaptation.tuning import Choice, Tuned, tune
+from appliance.dialogue.agents.companion import EXCHANGES, Background
+from appliance.dialogue.agents.line import Line
+from appliance.dialogue.agents.phrasing import Phrasing
+from appliance.dialogue.agents.team import Agents
+from appliance.dialogue.session.session import DISTRESSED_TURNS
+from appliance.dialogue.skills.registry import INTENTS, respond, stateless_skills
+from appliance.dialogue.skills.skill import SkillContext
 from appliance.domain import clock
 from appliance.domain.errors import BedsideError
 from appliance.domain.reading import Affect, Mood, Need
 from appliance.domain.style import PACES, Style
 from appliance.domain.turn import UserTurn
-from appliance.session.session import DISTRESSED_TURNS
-from appliance.skills.registry import INTENTS, respond, stateless_skills
-from appliance.skills.skill import SkillContext
-from appliance.speech.sentences import sentences
-from appliance.store.retention import ELARA_PREFIX
-from appliance.store.talk import Exchange
+from appliance.language.sentences import sentences
+from appliance.language.understanding.intents import without_name
+from appliance.records.store.retention import ELARA_PREFIX
+from appliance.records.store.talk import Exchange
 from appliance.web.dependencies import Backend
 from appliance.web.elara_shapes import ChatResponse, Diagnostics, Said, State, Tracking
 

@@ -10,19 +10,19 @@ from typing import Annotated, Any, Literal, TypeAlias
 from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import BaseModel, StringConstraints
 
-from appliance.audio.recordings import speech_in_file
-from appliance.card.questions import as_written
+from appliance.card.forms.questions import as_written
 from appliance.card.settings import PatientConfig
+from appliance.dialogue.session.session import Session
+from appliance.dialogue.session.text import Said, TextChannel
+from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.errors import BedsideError
 from appliance.domain.form import Form
 from appliance.domain.reading import MAX_UTTERANCE_CHARACTERS, Awaiting
 from appliance.domain.turn import UserTurn
-from appliance.session.session import Session
-from appliance.session.text import Said, TextChannel
-from appliance.skills.interview.conversation import InterviewConversation
-from appliance.speech.dictation import Dictation
-from appliance.speech.expecting import expected_in
-from appliance.store.records import Record
+from appliance.records.store.records import Record
+from appliance.sound.audio.recordings import speech_in_file
+from appliance.sound.speech.dictation import Dictation
+from appliance.sound.speech.expecting import expected_in
 from appliance.web.access import Anyone, Subject
 from appliance.web.dependencies import Backend, BackendDep
 from appliance.web.people import Language

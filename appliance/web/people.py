@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from appliance.languages.pack import all_packs, language_code, load_pack
-from appliance.store.retention import ELARA_PREFIX
+from appliance.language.packs.pack import all_packs, language_code, load_pack
+from appliance.records.store.retention import ELARA_PREFIX
 from appliance.web.access import Anyone, Caregiver
 from appliance.web.dependencies import BackendDep
 

@@ -10,14 +10,14 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
 
 from appliance.domain.interview import InterviewStatus
 from appliance.domain.scoring import flags
-from appliance.reports import questionnaire_response, table
-from appliance.reports.document import document
-from appliance.reports.entry_text import EntryText
-from appliance.reports.report_text import ReportText
-from appliance.reports.trends import trends
-from appliance.store.records import Record
-from appliance.store.talk import TalkLog
-from appliance.timeline.entries import timeline
+from appliance.records.reports import questionnaire_response, table
+from appliance.records.reports.document import document
+from appliance.records.reports.entry_text import EntryText
+from appliance.records.reports.report_text import ReportText
+from appliance.records.reports.trends import trends
+from appliance.records.store.records import Record
+from appliance.records.store.talk import TalkLog
+from appliance.records.timeline import timeline
 from appliance.web.access import Anyone, Subject
 from appliance.web.dependencies import BackendDep
 from appliance.web.interviews import RecordDep
@@ -94,7 +94,7 @@ async def fhir_response(record: RecordDep) -> dict[str, Any]:
 
 @router.get("/interviews/{interview_id}/conversation.pdf", response_class=Response)
 async def report(record: RecordDep, backend: BackendDep) -> Response:
-    from appliance.reports.pdf import draw_pdf
+    from appliance.records.reports.pdf import draw_pdf
 
     async with backend.precedence.turn():
         return Response(await asyncio.to_thread(draw_pdf, document(record)), media_type="application/pdf")
@@ -102,7 +102,7 @@ async def report(record: RecordDep, backend: BackendDep) -> Response:
 
 @router.get("/summary.pdf", response_class=Response)
 async def summary(backend: BackendDep, patient: Subject, days: Days = 90) -> Response:
-    from appliance.reports.summary import draw_summary
+    from appliance.records.reports.summary import draw_summary
 
     records, today = backend.records, date.today()
     history = await records.history(patient.id, today - timedelta(days))

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, StringConstraints
 
-from appliance.card.timetable import Appointment
-from appliance.conversation.patient_state import PatientState
+from appliance.card.schedule.timetable import Appointment
+from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.dialogue.schedule.changes import Absence, Change, Reminder, ScheduleChanges, is_added
 from appliance.domain.turn import UserTurn
-from appliance.schedule.changes import Absence, Change, Reminder, ScheduleChanges, is_added
-from appliance.store.events import EventKind
+from appliance.records.store.events import EventKind
 from appliance.web.access import Caregiver
 from appliance.web.dependencies import BackendDep
 from appliance.web.people import Name

@@ -9,10 +9,10 @@ from collections.abc import Awaitable, Callable, Iterator
 import uvicorn
 
 from appliance.card.settings import Web
+from appliance.dialogue.session.guests import Guests
+from appliance.dialogue.session.services import Services
 from appliance.domain.errors import BedsideError
-from appliance.session.guests import Guests
-from appliance.session.services import Services
-from appliance.speech.recogniser import Recogniser
+from appliance.sound.speech.recogniser import Recogniser
 from appliance.web.app import build_app
 from appliance.web.dependencies import Backend
 from appliance.web.precedence import Precedence

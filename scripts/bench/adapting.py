@@ -3,10 +3,10 @@
 import random
 from collections.abc import Iterator
 
-from appliance.adaptation.actions import Action
-from appliance.adaptation.bandit import Bandit
-from appliance.adaptation.smoother import Smoothed
-from appliance.adaptation.tuning import Choice, tune
+from appliance.dialogue.adaptation.actions import Action
+from appliance.dialogue.adaptation.bandit import Bandit
+from appliance.dialogue.adaptation.smoother import Smoothed
+from appliance.dialogue.adaptation.tuning import Choice, tune
 from appliance.domain.reading import Affect
 from appliance.domain.style import Style
 

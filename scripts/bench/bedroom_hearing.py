@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import soundfile
 
-from appliance.audio.hearing import Hearing
-from appliance.catalogue.entries import Job, load_catalogue
-from appliance.catalogue.model_store import ModelStore
-from appliance.daemon.loading import load_voice
+from appliance.app.daemon.loading import load_voice
 from appliance.domain.sound import RATE, Samples, SpeechStarted, silence
-from appliance.speech.whisper import Whisper
+from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
+from appliance.sound.audio.hearing import Hearing
+from appliance.sound.speech.whisper import Whisper
 from bench.bedroom import BEDROOMS, PATIENT_DBFS
 from bench.clips import read, recordings, voice_onset
 from bench.hearing import normal, transcribe, word_errors

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from appliance.catalogue.entries import Job, load_catalogue
-from appliance.catalogue.model_store import ModelStore
-from appliance.daemon.loading import load_voice
+from appliance.app.daemon.loading import load_voice
 from appliance.domain.sound import RATE, Clip, Samples, silence
+from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
 
 ORDINARY_DBFS, QUIET_DBFS = -26, -46
 

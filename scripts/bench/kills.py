@@ -16,7 +16,7 @@ from pathlib import Path
 
 import apsw
 
-from appliance.store.backups import is_sound
+from appliance.records.store.backups import is_sound
 from bench.subject import BEDSIDE, write_card
 
 _QUESTIONS = 60

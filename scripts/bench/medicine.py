@@ -9,7 +9,7 @@ from pathlib import Path
 
 import apsw
 
-from appliance.languages.pack import all_packs
+from appliance.language.packs.pack import all_packs
 from bench.subject import BEDSIDE, write_card
 
 _REFERRALS = ("medicine_refer", "unwell_refer", "should_i", "not_told", "dont_know")

@@ -20,7 +20,7 @@ def concerns(speech: Path) -> Iterator[tuple[str, str]]:
 
 
 def requests(speech: Path) -> Iterator[tuple[str, str]]:
-    from appliance.skills.registry import SKILLS
+    from appliance.dialogue.skills.registry import SKILLS
 
     skill_of = {intent: skill for skill in SKILLS for intent in skill.intents}
     pairs = understood(FRESH / "requests.jsonl")

@@ -10,12 +10,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from appliance.catalogue.entries import load_catalogue
-from appliance.catalogue.model_store import ModelStore
-from appliance.daemon.loading import find_embedder
-from appliance.languages.pack import load_pack
-from appliance.memory.facts import Facts
-from appliance.store.records import Records
+from appliance.app.daemon.loading import find_embedder
+from appliance.language.packs.pack import load_pack
+from appliance.models.catalogue.entries import load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
+from appliance.records.memory.facts import Facts
+from appliance.records.store.records import Records
 
 _REWORDED = {
     "My husband was a signalman on the railway.": "What job did the man I married do with trains?",

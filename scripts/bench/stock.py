@@ -7,10 +7,10 @@ from faster_whisper import WhisperModel
 from llama_cpp import Llama
 from piper import PiperVoice
 
-from appliance.catalogue.entries import Job, load_catalogue
-from appliance.catalogue.model_store import ModelStore
 from appliance.domain.machine import MODEL_THREADS
 from appliance.domain.sound import RATE
+from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
 
 _FRAME = 480
 _SILENT_FRAMES = round(0.7 * RATE / _FRAME)

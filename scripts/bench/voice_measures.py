@@ -8,7 +8,7 @@ import parselmouth
 from scipy.stats import spearmanr
 
 from appliance.domain.sound import RATE, Samples, SpeechSegment
-from appliance.speaker.measures import voice_measures
+from appliance.sound.speaker.measures import voice_measures
 from bench.clips import recordings
 
 

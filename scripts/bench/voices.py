@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from appliance.catalogue.entries import Job, load_catalogue
-from appliance.catalogue.model_store import ModelStore
 from appliance.domain.sound import RATE
-from appliance.languages.pack import load_pack
-from appliance.speech.synthesiser import Espeak, Pico, Synthesiser
-from appliance.speech.whisper import Whisper
+from appliance.language.packs.pack import load_pack
+from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
+from appliance.sound.speech.synthesiser import Espeak, Pico, Synthesiser
+from appliance.sound.speech.whisper import Whisper
 from bench.hearing import word_errors
 
 _SENTENCES = 10

@@ -5,11 +5,11 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from appliance.catalogue.entries import Job, load_catalogue
-from appliance.catalogue.model_store import ModelStore
 from appliance.domain.writing import replace_file
-from appliance.inference.embedder import Embedder
-from appliance.understanding.classifier import HEADS
+from appliance.language.understanding.classifier import HEADS
+from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
+from appliance.models.embedder import Embedder
 from trainer import recipes
 from trainer.fitting import Trainer
 

@@ -7,8 +7,8 @@ from contextlib import closing
 import numpy as np
 from platformdirs import user_cache_path
 
-from appliance.inference.embedder import Embedder
-from appliance.understanding.classifier import Floats, unpunctuated
+from appliance.language.understanding.classifier import Floats, unpunctuated
+from appliance.models.embedder import Embedder
 
 _SAVE_EVERY = 512
 

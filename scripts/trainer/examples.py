@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from appliance.understanding.classifier import unpunctuated
+from appliance.language.understanding.classifier import unpunctuated
 
 WRITTEN = Path(__file__).parents[2] / "training"
 

@@ -13,8 +13,8 @@ from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedGroupKFold
 
-from appliance.inference.embedder import Embedder
-from appliance.understanding.classifier import Floats, Head, HeadInfo, rbf, unit_rows, word_features
+from appliance.language.understanding.classifier import Floats, Head, HeadInfo, rbf, unit_rows, word_features
+from appliance.models.embedder import Embedder
 from trainer.embeddings import cached_embeddings
 from trainer.examples import Example
 

@@ -2,7 +2,7 @@
 
 from random import Random
 
-from appliance.understanding.classifier import unpunctuated
+from appliance.language.understanding.classifier import unpunctuated
 
 _FILLERS = {
     "en": ["um", "uh", "oh", "er", "well", "you know", "oh dear", "please", "so", "and", "sorry", "yes", "no"],

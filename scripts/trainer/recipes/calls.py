@@ -7,7 +7,7 @@ from random import Random
 
 import numpy as np
 
-from appliance.understanding.classifier import Head, unpunctuated
+from appliance.language.understanding.classifier import Head, unpunctuated
 from trainer.examples import WRITTEN, Example, lines_of, written_examples
 from trainer.fitting import Fitted, HeadSettings, Trainer
 from trainer.speech_slips import halting

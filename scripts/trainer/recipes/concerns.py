@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from appliance.understanding.classifier import Head
+from appliance.language.understanding.classifier import Head
 from trainer.examples import Example, written_examples
 from trainer.fitting import HeadSettings, Trainer
 from trainer.replies import EVERYDAY_TOPICS, halting, print_recall, public_examples, relabelled, sifted, statements

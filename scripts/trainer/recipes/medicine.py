@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from appliance.understanding.classifier import Head
+from appliance.language.understanding.classifier import Head
 from trainer.examples import written_examples
 from trainer.fitting import HeadSettings, Trainer
 from trainer.replies import print_recall, public_examples, relabelled, sifted, statements

@@ -1,6 +1,6 @@
 """An utterance's affect. Telling a symptom is calm, however unpleasant it is."""
 
-from appliance.understanding.classifier import Head
+from appliance.language.understanding.classifier import Head
 from trainer.examples import written_examples
 from trainer.fitting import HeadSettings, Trainer
 from trainer.replies import halting, print_recall, public_examples, relabelled, sifted, statements

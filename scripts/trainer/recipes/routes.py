@@ -1,6 +1,6 @@
 """What kind of reply some words are. A `remark` is an answer or a digression, as the question decides."""
 
-from appliance.understanding.classifier import Head
+from appliance.language.understanding.classifier import Head
 from trainer.examples import Example, written_examples
 from trainer.fitting import HeadSettings, Trainer
 from trainer.replies import EVERYDAY_TOPICS, halting, print_recall, public_examples, relabelled, sifted, statements

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from appliance.understanding.classifier import Head
-from appliance.understanding.reply_classifiers import ANY_TOPIC, relevance
+from appliance.language.understanding.classifier import Head
+from appliance.language.understanding.reply_classifiers import ANY_TOPIC, relevance
 from trainer.fitting import HeadSettings, Trainer
 from trainer.replies import EVERYDAY_TOPICS, form_questions, print_recall, statements
 

@@ -1,0 +1,1 @@
+"""The daemon, the commands, GPIO, the doctor and simulation."""

@@ -1,0 +1,134 @@
+"""Where a command runs: its card, its data folder and its models."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from appliance.app.daemon.checking import check_card
+from appliance.app.daemon.status import status_text
+from appliance.card.family_notes import FamilyNotes, load_family_notes
+from appliance.card.forms.loading import load_form
+from appliance.card.last_good import settings_in_force
+from appliance.card.settings import Models, PatientConfig, Settings
+from appliance.card.settings_file import default_card, load_settings
+from appliance.domain.errors import BedsideError
+from appliance.domain.form import Form
+from appliance.domain.writing import replace_file
+from appliance.language.packs.pack import Pack, load_pack
+from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.model_store import ModelStore
+from appliance.records.store.folder import UnwritableError, default_data, hold
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Config:
+    """With a `settings_problem`, the settings are the last good ones. Unless `patient_known`, only the box's own."""
+
+    card: Path | None
+    data: Path
+    settings: Settings
+    settings_problem: str | None = None
+    patient_known: bool = True
+
+    @classmethod
+    def at(cls, card: Path | None, data: Path | None) -> "Config":
+        card = card or default_card()
+        return cls(card, data or default_data(), load_settings(card))
+
+    @classmethod
+    def for_daemon(cls, card: Path | None, data: Path | None) -> "Config":
+        """Remembers good settings, and falls back on them. With none to fall back on, STATUS.txt says why it stops."""
+        card, data = card or default_card(), data or default_data()
+        try:
+            in_force = settings_in_force(card, data)
+        except BedsideError:
+            cls(card, data, Settings()).write_status(["The device cannot start until its settings can be read."])
+            raise
+        if in_force.problem:
+            log.error("%s", in_force.problem)
+        return cls(card, data, in_force.settings, in_force.problem, in_force.patient_known)
+
+    def for_simulation(self, patient_id: str) -> "Config":
+        """The card's models and servers, with a patient of its own and nobody to call."""
+        patient = PatientConfig(id=patient_id, name=load_pack("en").demo["name"][0])
+        models = self.settings.models if self.card else Models(profile="compact")
+        return replace(self, settings=Settings(patient=patient, models=models, servers=self.settings.servers))
+
+    @property
+    def pack(self) -> Pack:
+        return load_pack(self.settings.patient.language)
+
+    @property
+    def model_store(self) -> ModelStore:
+        models, catalogue = self.settings.models, load_catalogue()
+        named = {Job.LLM: models.llm, Job.RECOGNISER: models.recogniser, Job.VOICE: models.voice}
+        return ModelStore(catalogue.choices(models.profile, self.settings.patient.language, named))
+
+    @property
+    def exports(self) -> Path:
+        return self.data / "exports"
+
+    @property
+    def to_card(self) -> Path:
+        """What belongs on the card, for a unit with the right to write there."""
+        return self.data / "to-card"
+
+    @property
+    def report_copies(self) -> list[Path]:
+        """The folders that get a copy of each report."""
+        if not (self.card and self.settings.reports.copy_to_card):
+            return []
+        return [
+            folder / "reports"
+            for folder in (self.to_card, self.card)
+            if folder != self.card or os.access(folder, os.W_OK)
+        ]
+
+    @property
+    def helpers(self) -> list[str]:
+        return [caregiver.name for caregiver in self.settings.caregivers]
+
+    def form(self, form_id: str) -> Form:
+        return load_form(form_id, self.card, self.settings.patient.language, self.settings.instruments)
+
+    def family_notes(self) -> FamilyNotes:
+        """Empty if it is broken, which STATUS.txt tells, or may be someone else's."""
+        try:
+            return load_family_notes(self.card) if self.patient_known else FamilyNotes()
+        except BedsideError as error:
+            log.error("%s", error)
+            return FamilyNotes()
+
+    def write_status(self, extra: Sequence[str] = ()) -> None:
+        """For a technician with no screen. It reads every form, so keep it off the event loop. It never raises."""
+        try:
+            findings = status_text(check_card(self.card), [*filter(None, [self.settings_problem]), *extra])
+        except Exception:
+            log.exception("Could not check the card")
+            return
+        text = f"Bedside, {datetime.now().astimezone():%Y-%m-%d %H:%M %Z}\n\n{findings}"
+        content = text.replace("\n", "\r\n").encode()
+        with suppress(OSError):
+            self.data.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.to_card.mkdir(exist_ok=True)
+        for folder in filter(None, (self.to_card, self.card)):
+            with suppress(OSError):
+                replace_file(folder / "STATUS.txt", content)
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """A device with someone to call starts even on a folder that it cannot write, so that it can say so."""
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(hold(self.data))
+            except UnwritableError as error:
+                if not self.settings.can_call_out:
+                    raise
+                log.error("%s", error)
+            yield

@@ -1,0 +1,143 @@
+"""The daemon: starts its parts in order, and keeps each up without taking the others down."""
+
+import asyncio
+import contextlib
+import importlib
+import logging
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from appliance.alerts.service import Alerts, running_alerts, warn_of_gaps
+from appliance.app.daemon.config import Config
+from appliance.app.daemon.family import family_parts
+from appliance.app.daemon.loading import speaker_tracker
+from appliance.app.daemon.spoken import Recognisers, listening, try_out
+from appliance.app.daemon.unattended import Unattended, unattended
+from appliance.app.daemon.wiring import open_services
+from appliance.card.settings import Web
+from appliance.dialogue.session.services import Services
+from appliance.dialogue.session.session import Session, Step
+from appliance.dialogue.skills.interview.conversation import InterviewConversation
+from appliance.domain.alert import Fault
+from appliance.domain.clock import local_now
+from appliance.domain.errors import BedsideError, first_of
+from appliance.domain.form import Form
+from appliance.domain.tasks import first_completed, retry
+from appliance.safety.listener import Listener
+from appliance.safety.monitor import CallMonitor
+from appliance.sound.audio.device import AudioDevice, NoAudioDeviceError
+from appliance.voice.loop import Observers, converse
+from appliance.voice.news import tell_only_news
+from appliance.web.port import open_port
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 10.0
+
+
+async def serve(config: Config, device: AudioDevice, form: Form | None) -> None:
+    """Runs until cancelled."""
+    async with (
+        running_alerts(config.settings, config.data, local_now, daemon=True) as alerts,
+        unattended(config, alerts) as box,
+        contextlib.aclosing(Recognisers(config)) as recognisers,
+    ):
+        await (alerts.health.raise_fault if config.settings_problem else alerts.health.resolve)(Fault.SETTINGS)
+        if not config.settings.stays_up:
+            await asyncio.to_thread(try_out, device)
+        warn_of_gaps(config.settings, alerts)
+        await _Daemon(config, alerts, box, recognisers, form).run(device)
+
+
+class _Daemon:
+    _services: Services
+
+    def __init__(
+        self, config: Config, alerts: Alerts, box: Unattended, recognisers: Recognisers, form: Form | None
+    ) -> None:
+        self._config, self._alerts, self._box, self._recognisers, self._form = config, alerts, box, recognisers, form
+        self._monitor, self._speakers = CallMonitor(alerts.manager, config.settings), speaker_tracker(config)
+        self._listener: Listener | None = None
+        self._has_tried_to_hear, self._has_services = asyncio.Event(), asyncio.Event()
+
+    async def run(self, device: AudioDevice) -> None:
+        """Hearing gets the cores first, then the text models and the records, then the care page and the LLM."""
+        settings = self._config.settings
+        async with contextlib.AsyncExitStack() as stack, asyncio.TaskGroup() as parts:
+            parts.create_task(_kept_up("Hearing", partial(self._hear, device), stays_up=settings.stays_up))
+            if settings.web:
+                serve_web = partial(self._serve_web, settings.web)
+                parts.create_task(_kept_up("The care page", serve_web, stays_up=settings.can_call_out))
+            await self._has_tried_to_hear.wait()
+            self._services = await stack.enter_async_context(
+                open_services(self._config, self._alerts, self._monitor, self._speakers)
+            )
+            if (fault := self._services.fault) is None:
+                parts.create_task(
+                    _kept_up("The schedule", partial(self._services.session.patient.agenda.run, self._alerts))
+                )
+                for name, part in family_parts(self._services.session, self._alerts):
+                    parts.create_task(_kept_up(name, part))
+            elif settings.can_call_out:
+                log.error("%s No conversation can be held, but a call for help is still heard.", fault)
+            else:
+                raise fault
+            self._has_services.set()
+
+    async def _hear(self, device: AudioDevice) -> None:
+        health = self._alerts.health
+        try:
+            async with listening(
+                self._config, self._monitor, health, self._recognisers, device, self._speakers, self._box
+            ) as chain:
+                self._listener, output = chain
+                self._has_tried_to_hear.set()
+                tell_news = partial(tell_only_news, self._listener.announcer, self._alerts.manager, output)
+                await first_completed(tell_news(), self._until_open())
+                log.info("Listening")
+                if self._services.fault:
+                    await tell_news()
+                session, llm = self._services.session, self._services.model_pool.local
+                observers = Observers(speech=llm.give_way if llm else lambda: None, report=self._show)
+                await converse(self._listener, output, session, observers, partial(self._first_step, session))
+        except Exception as error:
+            no_device = isinstance(first_of(error), NoAudioDeviceError)
+            health.deaf(Fault.MICROPHONE if no_device else Fault.RECOGNISER, at_once=True)
+            self._has_tried_to_hear.set()
+            raise
+
+    async def _until_open(self) -> None:
+        await self._has_services.wait()
+
+    async def _first_step(self, session: Session) -> Step | None:
+        """An interview that a restart cut short goes on, unless the device should keep quiet."""
+        patient, interviews = session.patient, session.interviews
+        with patient.despite_the_disk():
+            if self._form:
+                return await session.begin(await interviews.open(self._form))
+            interviews.current = await interviews.unfinished()
+        return None if patient.agenda.is_quiet or patient.hushed else await session.carry_on()
+
+    def _show(self, interview: InterviewConversation) -> None:
+        if interview.over:
+            self._form = None
+            log.info("The interview is over")
+            print(interview.journal.report or "", flush=True)
+
+    async def _serve_web(self, web: Web) -> None:
+        with open_port(web) as port:  # A client that comes early waits there, and is not refused.
+            await self._until_open()
+            await asyncio.to_thread(importlib.import_module, "appliance.web.server")  # It takes a second.
+            from appliance.web.server import serve_web
+
+            await serve_web(self._services, web, port, self._recognisers.of, self._is_busy)
+
+    def _is_busy(self) -> bool:
+        return bool(self._listener and self._listener.is_busy)
+
+
+async def _kept_up(name: str, part: Callable[[], Awaitable[None]], *, stays_up: bool = True) -> None:
+    """Unless it `stays_up`, a fault with a known cure ends the daemon, for whoever started it to see."""
+    await retry(
+        name, part, wait_seconds=_RETRY_SECONDS, unless=lambda error: isinstance(error, BedsideError) and not stays_up
+    )

@@ -1,0 +1,1 @@
+"""Questionnaires as people write them."""

@@ -1,0 +1,1 @@
+"""The schedule's grammar: days, dates and times as people type them."""

@@ -1,0 +1,195 @@
+"""The card's tables about time: what is due when, quiet hours, and being away."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+
+from appliance.card.problems import SlipError, quoted
+from appliance.card.schedule.days import Days, read_days
+from appliance.card.schedule.moments import day_names, phrase, plain_text, read_date, read_time
+from appliance.card.schedule.times_of_day import find_interval, read_quiet_ends, read_times
+from appliance.card.section import Section
+from appliance.card.spelling import WORDS, folded, meaning, nearest, suggestion
+from appliance.domain.form import Text
+
+Time = Annotated[time, BeforeValidator(read_time)]
+Date = Annotated[date, BeforeValidator(read_date)]
+
+_TIMING_KEYS = ("at", "days", "from", "until", "except")
+
+
+class Held(NamedTuple):
+    """A table that is in doubt, and so is left out. `number` counts the card's `[[schedule]]` tables from 0."""
+
+    table: str
+    number: int = 0
+    subject: str = ""
+
+
+class _Timing(Section, frozen=True):
+    @classmethod
+    def tidied(cls, content: Any) -> Any:
+        """A key may go by another name, such as `day`, unless the table also has it under its own."""
+        fields = super().tidied(content)
+        if isinstance(fields, dict):
+            for key in [key for key in fields if key not in cls.known_keys()]:
+                meant = meaning("timing_keys", key) or key
+                meant = "to" if meant == "until" and "to" in cls.known_keys() else meant
+                # "Tag" is a day in German, and a label in English.
+                is_remark = key in WORDS["stray_keys"]["remarks"] and not _reads(read_days, fields[key])
+                if meant in cls.known_keys() and meant not in fields and not is_remark:
+                    fields[meant] = fields.pop(key)
+        return fields
+
+
+class Appointment(_Timing, frozen=True):
+    """A form to ask, or a reminder to speak. `at` counts from midnight, and both `first` and `last` are included."""
+
+    form: Text | None = None
+    reminder: Text | None = None
+    at: Annotated[tuple[timedelta, ...], BeforeValidator(read_times)]
+    days: Annotated[Days, PlainValidator(read_days)] = Days()
+    exceptions: Annotated[Days, PlainValidator(Days().without)] = Field(default=Days(), alias="except")
+    first: Date = Field(default=date.min, alias="from")
+    last: Date = Field(default=date.max, alias="until")
+    medicine: bool = False
+    alert_if_missed: bool = False
+
+    @classmethod
+    def tidied(cls, content: Any) -> Any:
+        fields = super().tidied(content)
+        if not isinstance(fields, dict):
+            return fields
+        fields = {key: value for key, value in fields.items() if value != "" or key not in ("from", "until", "except")}
+        if "date" in fields and not fields.keys() & {"from", "until"}:
+            fields["from"] = fields["until"] = fields.pop("date")
+        with suppress(SlipError):  # The key's own validator tells of it.
+            _join_interval(fields)
+        return fields
+
+    @model_validator(mode="after")
+    def _leaves_no_doubt(self) -> Self:
+        if (self.form is None) == (self.reminder is None):
+            raise SlipError(
+                "it must be either a form or a reminder", 'Give it form = "..." or reminder = "...", not both'
+            )
+        for key, value in (self.model_extra or {}).items():
+            if _bears_on_timing(key, value):
+                cause = f"the key {quoted(key)} is not understood here, and may change when it is due"
+                raise SlipError(cause, suggestion(key, _TIMING_KEYS))
+        if self.first > self.last:
+            raise SlipError("it ends before it begins", "Swap the dates")
+        if self.days.needs_first_day and self.first == date.min:
+            raise SlipError("it does not say which day is the first", 'Add that day, like from = "2027-03-28"')
+        if self.days.every > 7 and len(self.days.named) > 1 and self.first.weekday() != min(self.days.named):
+            raise SlipError("it is not clear which weeks are meant", "Let from be the first of its days in such a week")
+        span = min((self.last - self.first).days + 1, 7 * self.days.every + 7)
+        if not any(self.times_on(self.first + timedelta(ahead)) for ahead in range(span)):
+            raise SlipError("none of its days lies between from and until", "Correct the days or the dates")
+        return self
+
+    def times_on(self, day: date) -> list[datetime]:
+        """Local times for one of its days. The last of them may be after midnight."""
+        is_due = self.first <= day <= self.last and self.exceptions.include(day, day)
+        if not (is_due and self.days.include(day, self.first)):
+            return []
+        return [datetime.combine(day, time()) + since_midnight for since_midnight in self.at]
+
+
+class QuietHours(_Timing, frozen=True):
+    start: Time = Field(alias="from")
+    end: Time = Field(alias="to")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _leaves_no_doubt(cls, content: Any) -> Any:
+        fields = cls.tidied(content)
+        if isinstance(fields, dict) and {"from", "to"} <= fields.keys():
+            fields["from"], fields["to"] = read_quiet_ends(fields["from"], fields["to"])
+        return fields
+
+    def hold_at(self, moment: time) -> bool:
+        return Hours(self.start, self.end).hold_at(moment)
+
+
+class Hours(NamedTuple):
+    """From one time of day up to another, which may be on the next."""
+
+    start: time
+    end: time
+
+    def hold_at(self, moment: time) -> bool:
+        return self.start <= moment < self.end if self.start <= self.end else not self.end <= moment < self.start
+
+
+def read_hours(written: object) -> Hours | None:
+    if written is None or isinstance(written, Hours):
+        return written
+    ends = re.split(r"\s*[-–]\s*|\s+(?:to|until|à|bis|alle)\s+", str(written).strip(), flags=re.IGNORECASE)
+    # A bare "8" could be either end of the day.
+    if len(ends) != 2 or any(end.isdigit() and 0 < int(end) < 13 and end[0] != "0" for end in ends[1:]):
+        raise SlipError("it is not two clear times of day", 'Write it like "08:00-20:00" or "8am to 8pm"')
+    return Hours(*map(read_time, ends))
+
+
+class Away(_Timing, frozen=True):
+    """Both days are included. With neither, the patient is away until the table is removed."""
+
+    first: Date = Field(default=date.min, alias="from")
+    last: Date = Field(default=date.max, alias="until")
+
+    @model_validator(mode="after")
+    def _has_ends_in_order(self) -> Self:
+        # A misspelt end would leave the device silent for good.
+        if self.model_extra and not {"first", "last"} <= self.model_fields_set:
+            raise SlipError(f"it has the unknown key {min(self.model_extra)!r}", 'Use only "from" and "until"')
+        if self.first > self.last:
+            raise SlipError("it ends before it begins", "Swap the dates")
+        return self
+
+    def holds_on(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+
+def _join_interval(fields: dict[str, Any]) -> None:
+    """Takes `every = "3 hours"` or `every = "2 days"`, and an interval's ends given as times in `from` and `until`."""
+    if isinstance(every := fields.get("every"), str):
+        every = every if re.match(phrase("every"), plain_text(every)) else f"every {every}"
+        key = "at" if find_interval(every) else "days"
+        if isinstance(own := fields.get(key, ""), str):
+            fields[key] = f"{every} {own}".strip()
+            del fields["every"]
+    if isinstance(at := fields.get("at"), str) and find_interval(at):
+        for key, word in (("from", "from"), ("until", "to")):
+            if key in fields and _reads(read_time, fields[key]):
+                fields["at"] += f" {word} {fields.pop(key)}"
+
+
+def _bears_on_timing(key: str, value: object) -> bool:
+    stray, text = WORDS["stray_keys"], plain_text(str(value)[:300])
+    names_a_day = re.search("|".join(name for names in day_names() for name in names), text)
+    if key in stray["remarks"]:
+        return _reads(read_days, value) or bool(names_a_day and re.search(phrase("only", "except"), text))
+    names = {*stray["timing"], *(name for names in WORDS["timing_keys"].values() for name in names)}
+    if key in names:
+        return True
+    # A key such as `alert_if_mised` is a slip for one that has nothing to do with timing.
+    if nearest(key, set(Appointment.known_keys()) - set(_TIMING_KEYS), 0.8):
+        return False
+    is_shuffled = sorted(key) in map(sorted, _TIMING_KEYS)
+    is_misspelt = is_shuffled or nearest(key, [*_TIMING_KEYS, *(name for name in names if len(name) > 4)], 0.8)
+    if is_misspelt or names & set(map(folded, key.split("_"))) or _reads(read_days, key):
+        return True
+    cues = phrase("days", "weeks", "hourly", "weekly", "fortnightly", "alternate_days")
+    speaks_of_time = re.search(rf"{cues}|\d ?(?:[ap]\.?m|h|uhr)\b|\d:\d\d", text) or find_interval(text)
+    return bool(names_a_day or speaks_of_time) or _reads(read_days, value) or _reads(read_date, value)
+
+
+def _reads(read: Callable[[object], object], written: object) -> bool:
+    with suppress(SlipError):
+        return read(written) is not None
+    return False

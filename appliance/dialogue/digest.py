@@ -1,0 +1,80 @@
+"""The daily digest. It says what is on record and what is not known, and never that all is well."""
+
+import asyncio
+from collections.abc import Iterator, Sequence
+from datetime import datetime, time, timedelta
+
+from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.domain.concern import Concern
+from appliance.domain.timeline import Entry, EntryKind
+from appliance.records.reports.entry_text import EntryText
+from appliance.records.timeline import timeline
+
+_SENT = "digest_sent"
+_LOOK_SECONDS = 60.0
+_LONGEST_PERIOD = timedelta(days=3)
+_MOST_LISTED = 6
+
+
+def digest_text(
+    entries: Sequence[Entry], since: datetime, last_heard: datetime | None, words: EntryText, *, is_away: bool = False
+) -> str:
+    """It holds none of the patient's words, and never names a mood."""
+    labels = words.labels
+
+    def of(*kinds: EntryKind) -> list[Entry]:
+        return [entry for entry in entries if entry.kind in kinds]
+
+    def listed(key: str, items: Sequence[str]) -> Iterator[str]:
+        shown = "; ".join([*items[-_MOST_LISTED:], *[f"+{len(items) - _MOST_LISTED}"] * (len(items) > _MOST_LISTED)])
+        if shown or f"{key}_none" in labels:
+            yield labels[key].format(list=shown) if shown else labels[f"{key}_none"]
+
+    def reminders(kind: EntryKind) -> Iterator[str]:
+        if found := of(kind):
+            done = [entry for entry in found if entry.state == "done"]
+            line = labels[f"digest_{kind}"].format(done=len(done), total=len(found))
+            yield " ".join([line, *listed("digest_unconfirmed", [words.clock(e) for e in found if e not in done])])
+
+    unnamed = [entry.model_copy(update={"about": ""}) if entry.about == Concern.MOOD else entry for entry in entries]
+    alerts = [entry for entry in of(EntryKind.ALERT) if entry.about not in ("missed", "answer")]
+    is_silent = not last_heard or last_heard < since
+    heard = labels["digest_last_heard"].format(time=words.time(last_heard.isoformat())) if last_heard else ""
+    return "\n".join(
+        filter(
+            None,
+            [
+                labels["digest_since"].format(time=words.time(since.isoformat())),
+                labels["digest_away" if is_away else "digest_silent"] if is_silent or is_away else "",
+                *listed("digest_calls", [words.line(entry) for entry in of(EntryKind.CALL)]),
+                *listed("digest_concerns", [words.line(e) for e in unnamed if e.kind is EntryKind.CONCERN]),
+                *reminders(EntryKind.MEDICINE),
+                *reminders(EntryKind.REMINDER),
+                *listed(
+                    "digest_check_ins",
+                    [f"{words.clock(e)} {words.outcome(e)}" for e in of(EntryKind.INTERVIEW, EntryKind.CHECK_IN)],
+                ),
+                *listed("digest_other", [words.line(entry) for entry in (*alerts, *of(EntryKind.OFF))]),
+                heard,
+                labels["digest_unknown"],
+            ],
+        )
+    )
+
+
+async def send_digests(patient: PatientState, at: time) -> None:
+    """Until cancelled. One a day, late if the device was off at that time, and none while the clock is in doubt."""
+    last = datetime.fromisoformat(kept) if (kept := await patient.habit(_SENT)) else None
+    while True:
+        now = patient.now()
+        if now.time() >= at and patient.agenda.clock_is_sure() and (not last or last.date() != now.date()):
+            since = max(last, now - _LONGEST_PERIOD) if last and last < now else now - timedelta(days=1)
+            entries = await timeline(patient.records, patient.config.id, since.date(), now.date())
+            words = EntryText(patient.config.language, patient.config.name or patient.settings.device.id)
+            recent = [entry for entry in entries if since <= entry.at <= now]
+            # Noted first, so that a full disk cannot send it every minute.
+            await patient.records.keep_habit(patient.config.id, _SENT, now.isoformat())
+            text = digest_text(recent, since, patient.last_heard, words, is_away=patient.agenda.is_away)
+            patient.calls.manager.tell_digest(text)
+            last = now
+        await asyncio.sleep(_LOOK_SECONDS)

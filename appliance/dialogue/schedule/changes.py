@@ -1,0 +1,96 @@
+"""What caregivers changed on the care page, laid over the card's schedule. This shape is stored.
+
+A change to one of the card's entries lasts only while that entry reads as it did. So when someone rewrites it on the
+card, the card wins, and no reminder is ever said in both versions.
+"""
+
+import hashlib
+from dataclasses import astuple
+from datetime import date, datetime, time
+from typing import Annotated, Self
+
+from pydantic import BaseModel, Field, StringConstraints, model_validator
+
+from appliance.card.schedule.timetable import Appointment
+from appliance.card.settings import Settings
+
+_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+
+
+class Reminder(BaseModel, frozen=True):
+    """`days` count from Monday, which is 0. None of them means the days of the card's entry that it changes, or all."""
+
+    text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+    times: Annotated[tuple[time, ...], Field(min_length=1, max_length=24)]
+    days: Annotated[tuple[Annotated[int, Field(ge=0, le=6)], ...], Field(max_length=7)] = ()
+    medicine: bool = False
+    alert_if_missed: bool = False
+
+    def as_appointment(self, changed: Appointment | None = None) -> Appointment:
+        """It keeps the dates and the exceptions of the entry that it changes."""
+        fields = {"reminder": self.text, "at": [f"{each:%H:%M}" for each in sorted(set(self.times))]}
+        fields |= {"days": [_DAYS[day] for day in sorted(set(self.days))]} if self.days else {}
+        own = Appointment.model_validate(fields | self.model_dump(include={"medicine", "alert_if_missed"}))
+        names = ("reminder", "at", "medicine", "alert_if_missed", *["days"] * bool(self.days))
+        return changed.model_copy(update={name: getattr(own, name) for name in names}) if changed else own
+
+
+class Change(BaseModel, frozen=True):
+    """With no `reminder`, the card's entry is only paused or not."""
+
+    reminder: Reminder | None = None
+    paused: bool = False
+    by: str = ""
+    at: datetime | None = None
+
+
+class Absence(BaseModel, frozen=True):
+    """Both days are included. With no `last`, it holds until someone ends it."""
+
+    first: date
+    last: date | None = None
+    by: str = ""
+    at: datetime | None = None
+
+    @model_validator(mode="after")
+    def _ends_in_order(self) -> Self:
+        if self.last and self.last < self.first:
+            raise ValueError("it ends before it begins")
+        return self
+
+    def holds_on(self, day: date) -> bool:
+        return self.first <= day <= (self.last or date.max)
+
+
+class ScheduleChanges(BaseModel, frozen=True):
+    """`entries` are by the key of the card's entry, or by one that begins with "page" for an added reminder."""
+
+    entries: dict[str, Change] = {}
+    away: Absence | None = None
+
+    @property
+    def version(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+
+    def appointments(self, card: Settings) -> dict[str, Appointment]:
+        """By key, paused ones too."""
+        found = {key_of(entry): entry for entry in card.schedule}
+        for key, change in self.entries.items():
+            if change.reminder and (key in found or is_added(key)):
+                found[key] = change.reminder.as_appointment(found.get(key))
+        return found
+
+    def applied_to(self, card: Settings) -> Settings:
+        paused = {key for key, change in self.entries.items() if change.paused}
+        schedule = tuple(entry for key, entry in self.appointments(card).items() if key not in paused)
+        return card.model_copy(update={"schedule": schedule})
+
+
+def key_of(entry: Appointment) -> str:
+    days = [sorted(part) if isinstance(part, frozenset) else part for part in astuple(entry.days)]
+    timing = (entry.form, entry.reminder, entry.at, days, entry.first, entry.last)
+    return f"card-{hashlib.sha256(repr(timing).encode()).hexdigest()[:12]}"
+
+
+def is_added(key: str) -> bool:
+    return key.startswith("page-")

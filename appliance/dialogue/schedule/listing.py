@@ -1,0 +1,60 @@
+"""The schedule in words, for `bedside check` and STATUS.txt: each entry as it was read, and then each day."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date, datetime, timedelta
+
+from appliance.card.schedule.timetable import Appointment
+from appliance.card.settings import Settings
+from appliance.dialogue.schedule.plan import Plan
+
+_DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_TABLES = {"schedule": "an entry", "quiet_hours": "the quiet hours", "away": "the days away"}
+
+
+def describe_entries(settings: Settings) -> Iterator[str]:
+    plan = Plan(settings)
+    for entry in settings.schedule:
+        times = ", ".join(f"{datetime.min + since_midnight:%H:%M}" for since_midnight in entry.at)
+        yield f"At {times}, {_days(entry)}: {_subject(entry.form, entry.reminder, medicine=plan.is_medicine(entry))}"
+    if quiet := settings.quiet_hours:
+        yield f"Quiet from {quiet.start:%H:%M} to {quiet.end:%H:%M}"
+    if away := settings.away:
+        yield f"Away{_ends(away.first, away.last)}"
+    for held in settings.held:
+        yield f"HELD until its problem is put right: {held.subject or _TABLES[held.table]}"
+
+
+def describe_days(settings: Settings, start: datetime, days: int) -> Iterator[str]:
+    """So many times 24 hours, of which the first and the last day are only parts."""
+    plan = Plan(settings)
+    coming, first = plan.forecast(start, days), start.astimezone(plan.zone).date()
+    for day in (first + timedelta(ahead) for ahead in range(days + 1)):
+        due = [each for each in coming if each.at.date() == day]
+        if due or 0 < (day - first).days < days:
+            yield f"{_DAYS[day.weekday()]} {day}" + ("" if due else ": away" if plan.is_away_on(day) else ": nothing")
+        for at, event, is_spoken in due:
+            line = f"  {at:%H:%M} {_subject(event.form, event.reminder, medicine=event.medicine)}"
+            yield line if is_spoken else f"{line}: NOT SPOKEN, because of the quiet hours"
+
+
+def _subject(form: str | None, reminder: str | None, *, medicine: bool) -> str:
+    return f"form {form}" if form else f'{"medicine " * medicine}reminder "{" ".join((reminder or "").split())}"'
+
+
+def _days(entry: Appointment) -> str:
+    days, exceptions = entry.days, entry.exceptions
+    weeks, rest = divmod(days.every, 7)
+    cycle = f"every {days.every} days" if rest else "every week" if weeks == 1 else f"every {weeks} weeks"
+    named = "every day" if len(days.named) == len(_DAYS) else _names(days.named)
+    included = cycle if not named else named if days.every <= len(_DAYS) else f"{named} {cycle}"
+    dates = sorted(map(str, days.excepted_dates | exceptions.excepted_dates))
+    excepted = ", ".join(filter(None, [_names(days.excepted | exceptions.excepted), *dates]))
+    return included + (f" except {excepted}" if excepted else "") + _ends(entry.first, entry.last)
+
+
+def _names(days: Iterable[int]) -> str:
+    return ", ".join(_DAYS[day] for day in sorted(days))
+
+
+def _ends(first: date, last: date) -> str:
+    return f" from {first}" * (first != date.min) + f" until {last}" * (last != date.max)

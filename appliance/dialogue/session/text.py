@@ -1,0 +1,146 @@
+"""The adapter for the keyboard, HTTP and the simulator: one reply for each line."""
+
+import asyncio
+import logging
+import secrets
+from dataclasses import dataclass, replace
+
+from appliance.dialogue.session.session import Session, Step
+from appliance.dialogue.skills.interview.conversation import InterviewConversation
+from appliance.domain.reading import MAX_UTTERANCE_CHARACTERS
+from appliance.domain.turn import UserTurn
+from appliance.language.words import is_only
+from appliance.safety.announcer import Announcer
+from appliance.safety.monitor import CallMonitor
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Said:
+    reply: str
+    question: str | None
+    done: bool
+
+
+class TextChannel:
+    """One `interview`, or else talk that may lead to interviews. With no session, it takes only calls.
+
+    `prompt_id` stands for the last reply given here. The interview `is_held_up` while a call has taken its place.
+    """
+
+    def __init__(
+        self,
+        monitor: CallMonitor,
+        session: Session | None,
+        interview: InterviewConversation | None = None,
+        announcer: Announcer | None = None,
+        *,
+        draft_seconds: float = 3.0,
+    ) -> None:
+        self.interview, self.announcer = interview, announcer or monitor.announcer()
+        self.prompt_id: str | None = None
+        self.is_held_up = False
+        self.last: Said | None = None
+        self._monitor, self._session, self._pack, self._draft_seconds = monitor, session, monitor.pack, draft_seconds
+        self._chats, self._chat = interview is None, session.chat() if session else None
+        self._replying = asyncio.Lock()
+
+    async def begin(self) -> Said:
+        async with self._replying:
+            return await self._begin()
+
+    async def take(self, turn: UserTurn) -> Said:
+        """An empty line is silence. With no `prompt_id`, it answers the last reply that had been given when it came."""
+        now = asyncio.get_running_loop().time()
+        turn = replace(turn, began=now, ended=now, prompt_id=turn.prompt_id or self.prompt_id)
+        async with self._replying:
+            if len(turn.text) > MAX_UTTERANCE_CHARACTERS:
+                log.error("That line is over the limit of %d characters. Send a shorter one.", MAX_UTTERANCE_CHARACTERS)
+                return await (self._begin() if self.interview else self._said(None, "too_long"))
+            return await self._take(turn)
+
+    async def news(self) -> Said | None:
+        """What there is to tell of a call, or of an interview that another way in has moved on, as a turn."""
+        async with self._replying:
+            session, interview = self._session, self.interview
+            if self.announcer.status.news:
+                return await self._news()
+            if session and interview and not self.is_held_up and self.prompt_id != interview.prompt_id:
+                return await self._said(await session.restate(interview))
+            return None
+
+    async def _begin(self) -> Said:
+        assert self._session and self.interview
+        return await self._said(await self._session.begin(self.interview))
+
+    async def _take(self, turn: UserTurn) -> Said:
+        session, interview, announcer = self._session, self.interview, self.announcer
+        is_stale = self.prompt_id not in (None, turn.prompt_id)
+        if not session:
+            return await (self._news() if await self._monitor.hear(turn, announcer) else self._said(None, "cannot_now"))
+        self._chat = self._chat if self._chat and not self._chat.paused else session.chat()
+        conversation = interview or self._chat
+        only_calls = bool(announcer.question or (interview and (self.is_held_up or interview.over)))
+        # A second tap on a button that has gone must not answer the question that took its place.
+        if only_calls and await session.take_as_call(
+            conversation, replace(turn, sure=turn.sure and not is_stale), announcer
+        ):
+            return await self._news()
+        if interview and not announcer.question:
+            if interview.over and is_stale:
+                return await self._said(await session.restate(interview))
+            carries_on = not turn.text or is_only(turn.text, self._pack.routes.resume, self._pack)
+            if (interview.paused or self.is_held_up) and carries_on and not interview.over:
+                return await self._begin()
+            if self.is_held_up and self._monitor.calls.emergencies:
+                announcer.remark(self._pack.news["questions_wait"])
+        if only_calls:
+            return await self._news()
+        step = await session.take(conversation, turn, announcer)
+        self.is_held_up = bool(interview) and not (step and step.conversation is interview and step.reply.lines)
+        return await (self._said(step) if step and step.reply.lines else self._news())
+
+    async def _news(self) -> Said:
+        """Then back to the interview, unless a question is open or help is coming."""
+        status, interview = self.announcer.status, self.interview
+        if (question := self.announcer.question) and not status.news:
+            self.announcer.ask_again(question)
+        self.is_held_up |= bool(interview and (question or status.emergency))
+        if interview and self.is_held_up and not (interview.over or status.question_open or status.emergency):
+            return await self._begin()
+        if self._session and self._chat and not interview and self._session.concerns.is_waiting:
+            return await self._said(await self._session.take_up_concern(self._chat))
+        return await self._said(None)
+
+    async def _said(self, step: Step | None, otherwise: str = "here") -> Said:
+        self.last = await self._compose(step, otherwise)
+        return self.last
+
+    async def _compose(self, step: Step | None, otherwise: str) -> Said:
+        words = []
+        while found := await self.announcer.next():
+            self.announcer.told(found[0])
+            words.append(found[1])
+        if self.is_held_up:
+            self.prompt_id = secrets.token_hex(6)
+        if step:
+            reply = step.reply
+            if isinstance(step.conversation, InterviewConversation):
+                self.interview, self.prompt_id, self.is_held_up = step.conversation, step.prompt_id, False
+            try:
+                for position, line in enumerate(reply.lines):
+                    reply.said(position, await line.words(self._draft_seconds))
+            finally:
+                await reply.finish()
+            words.append(reply.trace.reply)
+        text, interview = " ".join(words).strip() or self._pack.talk.phrases[otherwise][0], self.interview
+        if not interview:
+            return Said(text, None, False)
+        done = interview.over and not self.announcer.question
+        if done or (interview.paused and self._chats):
+            await interview.report()
+            if self._chats:
+                self.interview, self.prompt_id, self.is_held_up = None, None, False
+            return Said(text, None, done)
+        return Said(text, interview.form.questions[interview.progress.subject].id, False)

@@ -1,0 +1,355 @@
+"""One interview, turn by turn."""
+
+import hashlib
+import time
+from collections import Counter
+from dataclasses import asdict, dataclass, field, replace
+from datetime import timedelta
+from functools import partial
+
+from appliance.dialogue import frame
+from appliance.dialogue.adaptation.manner import Wish
+from appliance.dialogue.agents.line import Line
+from appliance.dialogue.agents.phrasing import Phrasing
+from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.dialogue.conversation.plan import Interjection, Plan
+from appliance.dialogue.conversation.reply import Reply
+from appliance.dialogue.skills.interview.flags import FlagAlerts
+from appliance.dialogue.skills.interview.journal import Journal
+from appliance.dialogue.skills.interview.lines import asks_about_medicine, likely_words, lines_for
+from appliance.dialogue.skills.interview.proxy import proxy_named
+from appliance.domain.form import Question
+from appliance.domain.interview import InterviewStatus, Progress, Speaker, Trace, Turn
+from appliance.domain.moves import Move
+from appliance.domain.reading import Awaiting, Context, Gap, Mood, Reading, Route, Urgency
+from appliance.domain.turn import Completeness, Placement, UserTurn, Voice
+from appliance.language.understanding.completeness import completeness
+from appliance.language.understanding.intents import Intents
+
+_MAX_JOINS = 5
+_ANYONES = (Route.STOP, Route.PAUSE, Route.REPEAT)  # A visitor may say these.
+_STILL_AT_IT = timedelta(minutes=30)
+_WISHES = Intents(list(Wish), list(Wish))
+
+
+@dataclass
+class _Taken:
+    """One step of the frame. `replaces` is the turn that it takes again, with more words."""
+
+    before: Progress
+    step: frame.Step
+    trace: Trace
+    turn: UserTurn = field(default_factory=UserTurn)
+    reading: Reading | None = None
+    replaces: "_Taken | None" = None
+    wish: Wish | None = None
+    joins: int = 0
+    turn_number: int = 0
+    trace_number: int = 0
+
+    def with_replaced(self) -> list["_Taken"]:
+        return [self, *(self.replaces.with_replaced() if self.replaces else [])]
+
+
+class InterviewConversation:
+    silence_seconds, in_talk = 12.0, False
+
+    def __init__(self, journal: Journal, patient: PatientState, *, resumed: bool) -> None:
+        self.journal, self.form, self.pack = journal, journal.interview.form, patient.pack
+        self._patient, self._now, self._resumed = patient, patient.now, resumed
+        self._flags = FlagAlerts(journal.interview, patient.calls.manager)
+        self._phrases_used: Counter[str] = Counter()
+        self._last: _Taken | None = None
+        self._last_lines: list[Line] = []
+        self._patient_turns: dict[int, Turn] = {}
+        self._proxy, self._heard_another = "", False
+        self.interjection: Interjection | None = None
+
+    @property
+    def progress(self) -> Progress:
+        return self.journal.interview.progress
+
+    @property
+    def over(self) -> bool:
+        return self.progress.status is not InterviewStatus.IN_PROGRESS and not self.interjection
+
+    @property
+    def paused(self) -> bool:
+        return self.progress.paused
+
+    @property
+    def prompt_id(self) -> str:
+        """Silence does not change it: the same question is still being asked. It is the same after a restart."""
+        now = self.progress
+        state = now.status, now.index, now.subject, now.awaiting, now.turns - now.silences, now.paused
+        if self.interjection:
+            return self.interjection.id
+        return hashlib.sha256(repr((self.journal.interview.id, *map(str, state))).encode()).hexdigest()[:12]
+
+    @property
+    def asked(self) -> str:
+        return "" if self.over or self.interjection else self.form.questions[self.progress.subject].text
+
+    @property
+    def awaits_name(self) -> bool:
+        return bool(self.interjection and self.interjection.awaits_name)
+
+    @property
+    def last_words(self) -> str:
+        return self._last.turn.text if self._last and self._last.joins < _MAX_JOINS and not self.interjection else ""
+
+    @property
+    def takes_any_voice(self) -> bool:
+        return bool(self._proxy)
+
+    @property
+    def is_todays(self) -> bool:
+        return self.journal.interview.updated_at.date() == self._now().date()
+
+    @property
+    def was_cut_short(self) -> bool:
+        return not self.paused and self._now() - self.journal.interview.updated_at < _STILL_AT_IT
+
+    @property
+    def value_wanted(self) -> Question | None:
+        """The question, unless a follow-up or a read-back is what awaits a reply."""
+        return self.context().question if self.progress.awaiting is Awaiting.ANSWER else None
+
+    def context(self, progress: Progress | None = None) -> Context:
+        return Context(None) if self.interjection else frame.context(self.form, progress or self.progress)
+
+    def likely_words(self) -> list[str]:
+        return likely_words(self.form, self.progress.index, self._phrasing(self._phrases_used.copy()))
+
+    def restate(self) -> Reply:
+        lines = self.interjection.lines if self.interjection else self._last_lines or self._opening().lines
+        return Reply([replace(line, draft=None) for line in lines])
+
+    async def begin(self) -> Reply | None:
+        plan, self._resumed = self._opening(), True
+        return await plan.commit() if plan.commit else None
+
+    async def report(self) -> None:
+        """Writes the reports, with the facts that were learned."""
+        self._patient.manner.part()
+        await self._patient.learn()
+        await self.journal.export()
+
+    async def prepare(self, turn: UserTurn) -> Plan:
+        """Late words continue the patient's last turn, which is taken again whole, unless they are a command."""
+        started, before, said, replaces = time.perf_counter(), self.progress, turn, None
+        if not turn.text:
+            return self._after_silence(turn)
+        helpers = [caregiver.name for caregiver in self._patient.settings.caregivers]
+        if not self.over and (proxy := proxy_named(turn.text, self.pack, helpers)) is not None:
+            return Plan(turn, partial(self._change_proxy, proxy), completeness=Completeness.LIKELY)
+        read, trace = self._patient.agents.orchestrator.read, self._trace(before, turn.text, "")
+        reading = await read(turn.text, self.context(), trace.calls)
+        wish = _WISHES.within(turn.text, self.pack) if turn.sure else None
+        if wish and reading.value is None:
+            reading = Reading(Route.REPEAT)
+        if turn.voice is Voice.OTHER and not self._proxy and reading.route not in _ANYONES:
+            self._heard_another = True
+            return Plan(turn, completeness=Completeness.WHOLE if turn.need else None)
+        if turn.before and (last := self._last) and not turn.need and (self.over or not _is_command(reading)):
+            before, replaces = last.before, last
+            said = replace(
+                last.turn,
+                text=turn.whole_text,
+                concern=turn.concern,
+                sure=turn.sure and last.turn.sure,
+                closure=turn.closure,
+            )
+            trace = self._trace(before, said.text, "")
+            joined = await read(said.text, self.context(before), trace.calls)
+            reading = _reconciled(last.reading or joined, joined, reading)
+        elif self.over:
+            return Plan(turn, completeness=None)
+        reading = self._as_heard(replace(reading, need=turn.need), said, before)
+        trace.route, trace.reading = reading.route, asdict(reading)
+        trace.timings_ms["understand"] = _milliseconds_since(started)
+        step = frame.step(self.form, before, reading)
+        plan = self._plan(turn, _Taken(before, step, trace, said, reading, replaces, Wish(wish) if wish else None))
+        plan.joins, plan.answers, plan.affect = bool(replaces), reading.route is Route.ANSWER, reading.affect
+        plan.teaches_voice = plan.answers and turn.placement is Placement.REPLY and not self._proxy
+        plan.passes_on = self._flags.would_raise(step.progress)
+        is_doubtful = turn.overheard and (reading.decided_by != "rules" or reading.route is Route.REFUSAL)
+        plan.completeness = None if is_doubtful else completeness(said, reading, self.context(before), self.pack)
+        return plan
+
+    async def note_call(self, turn: UserTurn) -> None:
+        self._keep(self.journal.number(), self._recorded(turn, self.progress.subject, turn.role))
+        self._last, self._patient.last_heard = None, self._now()
+        await self.journal.save()
+
+    async def redact(self, words: str) -> None:
+        """The value stays. The trace has the words as they were first heard, and the turn may have been reworded."""
+        mark, journal = self.pack.report["private"], self.journal
+        if last := self._last:
+            words = last.turn.text if last.trace.heard == words else words
+        for number, turn in self._patient_turns.items():
+            if words in turn.text:
+                self._keep(number, turn.model_copy(update={"text": mark}))
+        if last and last.trace.heard and self._patient_turns[last.turn_number].text == mark:
+            for taken in last.with_replaced():
+                taken.trace.heard, taken.trace.reading, taken.trace.calls = mark, None, []
+                journal.traces[taken.trace_number] = taken.trace
+            progress = self.progress.without_qualifier(last.reading.qualifier if last.reading else "", mark)
+            journal.interview, self._last = journal.interview.model_copy(update={"progress": progress}), None
+        await journal.save()
+        await self._patient.redact(words)
+
+    async def reword(self, rough: str, careful: UserTurn) -> None:
+        """The trace keeps the words that the device acted on."""
+        for number, turn in reversed(self._patient_turns.items()):
+            if rough in turn.text:
+                text = turn.text.replace(rough, careful.text, 1)
+                self._keep(
+                    number,
+                    turn.model_copy(update={"text": text, "sure": careful.sure and (turn.sure or turn.text == rough)}),
+                )
+                if self._last and self._last.turn_number == number:
+                    self._last.turn = replace(self._last.turn, text=text)
+                await self.journal.save()
+                return await self._patient.reword(rough, careful.text)
+        return None
+
+    def _after_silence(self, turn: UserTurn) -> Plan:
+        step = frame.step(self.form, self.progress, None)
+        plan = self._plan(turn, _Taken(self.progress, step, self._trace(self.progress, None, "silence")))
+        if self._heard_another and step.directives[0].move is Move.NUDGE:
+            plan.lines.insert(1, Line(self.pack.phrases["proxy_hint"][0], None, step.directives[0]))
+        return plan
+
+    async def _change_proxy(self, proxy: str) -> Reply:
+        self._proxy, self._heard_another, self._last = proxy, False, None
+        agreed = Line(self.pack.phrases["proxy_accepted" if proxy else "proxy_ended"][0])
+        return Reply([agreed, *self.restate().lines[-1:]])
+
+    def _opening(self) -> Plan:
+        step = frame.resume(self.form, self.progress) if self._resumed else frame.start(self.form)
+        trace = self._trace(step.progress, None, "resume" if self._resumed else "start")
+        return self._plan(UserTurn(), _Taken(self.progress, step, trace))
+
+    def _plan(self, turn: UserTurn, taken: _Taken) -> Plan:
+        used, interview = self._phrases_used.copy(), self.journal.interview
+        lines = lines_for(
+            taken.step, taken.trace, taken.before.awaiting, interview, self._patient, self._phrasing(used)
+        )
+        return Plan(turn, partial(self._commit, taken, lines, used), lines, timings_ms=taken.trace.timings_ms)
+
+    async def _commit(self, taken: _Taken, lines: list[Line], phrases_used: Counter[str]) -> Reply:
+        started, journal, turn, reading = time.perf_counter(), self.journal, taken.turn, taken.reading
+        # A form's alert goes first: after a kill between the two, the question is asked again.
+        await self._flags.update(taken.step.progress, turn.text)
+        taken.turn_number, taken.trace_number = journal.number(), journal.number()
+        if earlier := taken.replaces:
+            taken.turn_number, taken.joins, earlier.trace.superseded = earlier.turn_number, earlier.joins + 1, True
+            journal.traces[earlier.trace_number] = earlier.trace
+        if reading:
+            awaited = taken.before.awaiting
+            role = (
+                awaited
+                if awaited in (Awaiting.READ_BACK, Awaiting.STOP_CHECK) and reading.agrees is not None
+                else reading.route
+            )
+            self._keep(taken.turn_number, self._recorded(turn, taken.step.about, role, awaited is Awaiting.FOLLOW_UP))
+            telling = reading.route in (Route.ANSWER, Route.DIGRESSION) and turn.placement is not Placement.ASIDE
+            if turn.voice is Voice.PATIENT or (turn.voice is Voice.UNKNOWN and not self._proxy):
+                mood, id_ = Mood(reading.affect), journal.interview.id
+                self._patient.heard(
+                    turn.text, mood, exploring=False, remembered=telling and not turn.concern, interview_id=id_
+                )
+        if taken.wish:
+            self._patient.manner.grant(taken.wish)
+        self._last, self._last_lines, self._phrases_used = taken if reading else None, lines, phrases_used
+        taken.trace.moves = [directive.move for directive in taken.step.directives]
+        journal.traces[taken.trace_number] = taken.trace
+        journal.interview = journal.interview.model_copy(
+            update={"progress": taken.step.progress, "updated_at": self._now()}
+        )
+        await journal.save()
+        taken.trace.timings_ms["store"] = _milliseconds_since(started)
+        return Reply(lines, taken.trace, partial(self._record_reply, taken.trace_number, {}), self._now)
+
+    def _as_heard(self, reading: Reading, turn: UserTurn, before: Progress) -> Reading:
+        is_aside = turn.placement is not Placement.REPLY and not _is_command(reading)
+        if is_aside or (asks_about_medicine(turn.text, self.pack) and reading.route not in (Route.STOP, Route.PAUSE)):
+            return replace(reading, route=Route.DIGRESSION, value=None, agrees=None, gap=None)
+        if turn.concern:  # Its own talk follows, and a follow-up after a refusal would put the matter on record.
+            reading = replace(reading, gap=None)
+        is_open = not self.form.questions[before.subject].closed and before.awaiting is Awaiting.ANSWER
+        is_misheard = turn.transcribed and self._patient.intelligibility.is_poor and not _is_command(reading)
+        # What such words seem to say is no guide, and a longer follow-up would be misheard too.
+        if is_open and is_misheard and (not turn.sure or reading.gap or reading.route is not Route.ANSWER):
+            return replace(reading, route=Route.ANSWER, gap=Gap.YES_OR_NO)
+        # Only on a question's first turn, or the read-back could use up the last one and lose the answer.
+        reads_back = self._patient.manner.style.confirmation_frequency == "high" and before.turns == 0
+        if (not turn.sure and reading.route is Route.STOP) or (
+            reading.value is not None and (reads_back or not turn.sure)
+        ):
+            return replace(reading, sure=False)
+        return reading
+
+    def _recorded(self, turn: UserTurn, question: int, role: str, follow_up: bool = False) -> Turn:
+        return Turn(
+            question=question,
+            speaker=Speaker.PATIENT,
+            text=turn.text,
+            role=role,
+            at=self._now(),
+            follow_up=follow_up,
+            transcribed=turn.transcribed,
+            urgent=turn.need.urgency is not Urgency.NONE,
+            sure=turn.sure,
+            voice=turn.voice,
+            answered_by="" if turn.voice is Voice.PATIENT else self._proxy,
+        )
+
+    def _keep(self, number: int, turn: Turn) -> None:
+        self._patient_turns[number] = self.journal.turns[number] = turn
+
+    async def _record_reply(self, trace_number: int, numbers: dict[int, int], reply: Reply) -> None:
+        for position, said in reply.spoken.items():
+            directive = reply.lines[position].directive
+            assert directive
+            if position not in numbers:
+                numbers[position] = self.journal.number()
+            self.journal.turns[numbers[position]] = Turn(
+                question=directive.question,
+                speaker=Speaker.DEVICE,
+                text=said.text,
+                role=directive.move,
+                at=said.at,
+                interrupted=said.interrupted,
+            )
+        self.journal.traces[trace_number] = reply.trace
+        await self.journal.save()
+        if reply.finished.is_set():
+            await self._patient.save()
+
+    def _trace(self, progress: Progress, heard: str | None, route: str) -> Trace:
+        return Trace(self.form.questions[progress.subject].id, heard, route)
+
+    def _phrasing(self, used: Counter[str]) -> Phrasing:
+        return Phrasing(self.pack, self.journal.interview.patient_name, used, self._patient.manner.style)
+
+
+def _is_command(reading: Reading) -> bool:
+    commands = (Route.STOP, Route.PAUSE, Route.REPEAT, Route.REFUSAL, Route.CORRECTION, Route.QUESTION)
+    return reading.route in commands and reading.decided_by == "rules"
+
+
+def _reconciled(first: Reading, joined: Reading, late: Reading) -> Reading:
+    """Late words never undo an answer by wandering off, and never change its value without a read-back."""
+    if late.route is Route.CORRECTION and late.value is not None:  # Only after the last question.
+        return replace(late, route=Route.ANSWER)
+    if first.route is Route.ANSWER and (joined.route is not Route.ANSWER or first.agrees is not None):
+        return first
+    if first.value is not None and joined.value != first.value:
+        return replace(joined, sure=False)
+    return joined
+
+
+def _milliseconds_since(started: float) -> int:
+    return round((time.perf_counter() - started) * 1000)

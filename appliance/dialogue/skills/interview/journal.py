@@ -1,0 +1,71 @@
+"""Writes one interview's record as it grows."""
+
+import asyncio
+import logging
+from itertools import count
+from pathlib import Path
+
+from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.domain.errors import BedsideError
+from appliance.domain.interview import Interview, Trace, Turn
+from appliance.records.reports.copies import copy_reports
+from appliance.records.reports.export import write_reports
+from appliance.records.timeline import timeline
+
+log = logging.getLogger(__name__)
+
+_RETRY_SECONDS = 30.0
+
+
+class Journal:
+    """What cannot be written now (a full disk, say) is reported, kept, and written as soon as it can be."""
+
+    def __init__(self, patient: PatientState, interview: Interview, next_number: int) -> None:
+        self.interview = interview
+        self.turns: dict[int, Turn] = {}
+        self.traces: dict[int, Trace] = {}
+        self.failure: BedsideError | None = None
+        self.report: Path | None = None
+        self.is_unreported = False
+        self._records, self._folders, self._tasks = patient.records, patient.reports, patient.tasks
+        self._numbers = count(next_number)
+        self._saving, self._exporting = asyncio.Lock(), asyncio.Lock()
+        self._retrying: asyncio.Task[None] | None = None
+
+    def number(self) -> int:
+        return next(self._numbers)
+
+    async def save(self) -> None:
+        """Words are let go only once they are stored, so that no later save can store a value without them."""
+        async with self._saving:
+            turns, traces, self.is_unreported = dict(self.turns), dict(self.traces), True
+            try:
+                await self._records.save(self.interview, turns, traces)
+            except BedsideError as error:
+                self._failed(error)
+                return
+            self.turns = {number: turn for number, turn in self.turns.items() if turns.get(number) is not turn}
+            self.traces = {number: trace for number, trace in self.traces.items() if number not in traces}
+            self.failure = None
+
+    async def export(self) -> None:
+        async with self._exporting:
+            await self.save()
+            try:
+                if not self.failure:
+                    self.is_unreported, record = False, await self._records.load(self.interview.id)
+                    self.report = await asyncio.to_thread(write_reports, record, self._folders.exports)
+                    await copy_reports(self._records, timeline, record.interview, self.report, self._folders.copies)
+            except BedsideError as error:
+                self._failed(error)
+
+    def _failed(self, error: BedsideError) -> None:
+        self.failure = error
+        if not self._retrying or self._retrying.done():
+            log.error("%s", error)
+            self._retrying = self._tasks.start("Storing an interview", self._store_later())
+
+    async def _store_later(self) -> None:
+        while self.failure:
+            await asyncio.sleep(_RETRY_SECONDS)
+            await self.export()

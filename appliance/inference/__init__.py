@@ -1,1 +1,0 @@
-"""The LLM and the embedder."""

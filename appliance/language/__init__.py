@@ -1,0 +1,1 @@
+"""The language packs, and text to meaning and back."""

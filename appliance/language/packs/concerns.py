@@ -1,0 +1,12 @@
+"""The shape of a pack's rules for noticing a concern. The English pack says what each is for."""
+
+from appliance.domain.concern import Concern
+from appliance.language.packs.rules import Cue, Part
+
+
+class Concerns(Part, frozen=True):
+    cues: dict[Concern, Cue]
+    elsewhere: Cue
+    refusal: Cue
+    alone: Cue
+    mood_forms: Cue

@@ -1,0 +1,83 @@
+"""Whether some words are a call for help: URGENT is a plain cry, and POSSIBLE is a hint that is worth a question.
+
+The classifier gives the odds of an emergency. A rule's sign raises them, and a calm situation lowers them. Under that
+lies a floor that no model can lower: a sign with little else in its clause is never passed over.
+"""
+
+import math
+import re
+from collections.abc import Iterable
+
+from appliance.domain.reading import Need, Urgency
+from appliance.language.packs.pack import Pack
+from appliance.language.understanding.call_rules import CallRules, Evidence, Sign
+from appliance.language.understanding.classifier import Classifier, unpunctuated
+from appliance.language.understanding.slips import KeyWordMender
+
+# What each multiplies the odds by.
+_SIGN_WEIGHTS = {Sign.NONE: 1, Sign.HINT: 3, Sign.SUMMONS: 10, Sign.DANGER: 20, Sign.CRY: 50}
+_AT_A_QUESTION = 1 / 8
+_IN_TALK = 1 / 2
+
+_SENTENCE_END = re.compile(r"(?<!\.)[.!?]+\s+")
+_GRAVITY = list(Urgency).index
+
+
+class NeedFinder:
+    """With no classifier, the rules work alone. `helpers` are the caregivers' names."""
+
+    def __init__(self, pack: Pack, classifier: Classifier | None = None, helpers: Iterable[str] = ()) -> None:
+        self._classifier = classifier
+        self._rules, self._slips = CallRules(pack, helpers), KeyWordMender(pack.calls.key_words)
+
+    def find(self, text: str, *, by_rule_only: bool = False, asked: str = "", in_talk: bool = False) -> Need:
+        """`asked` is the open question, and `in_talk` says that the words came amid calm talk.
+
+        `by_rule_only` is for words cut out of running talk, such as a television's: the classifier may doubt a rule,
+        but finds nothing by itself. They may be several people's, so each sentence is also judged alone.
+        """
+        situation = _AT_A_QUESTION if asked else _IN_TALK if in_talk else 1
+        parts = {text, *_SENTENCE_END.split(text)} if by_rule_only else {text}
+        needs = [self._judge(self._slips.mended(unpunctuated(part)), asked, situation, by_rule_only) for part in parts]
+        return max(needs, key=lambda need: (_GRAVITY(need.urgency), need.request))
+
+    def _judge(self, words: str, asked: str, situation: float, by_rule_only: bool) -> Need:
+        evidence, request = self._rules.read(words, asked)
+        if request and evidence.sign is Sign.SUMMONS:
+            evidence = Evidence()
+        by_rule = _by_rule(evidence)
+        if not (self._classifier and words) or (by_rule_only and by_rule is Urgency.NONE):
+            return _need(by_rule, request)
+        chances, thresholds = self._classifier.probabilities(words), self._classifier.thresholds
+        odds = _odds(chances["emergency"]) * _SIGN_WEIGHTS[evidence.sign] * situation
+        urgency = Urgency.NONE
+        if odds >= _odds(thresholds["ask"]):
+            may_call = by_rule is Urgency.URGENT or not (by_rule_only or asked)
+            urgency = Urgency.URGENT if may_call and odds >= _odds(thresholds["call"]) else Urgency.POSSIBLE
+        request = request or (
+            not by_rule_only and _odds(chances["request"]) * situation >= _odds(thresholds["request"])
+        )
+        if request and evidence.sign is Sign.SUMMONS and urgency is Urgency.NONE:
+            return Need(request=True)
+        return _need(max(urgency, _floor(evidence), key=_GRAVITY), request)
+
+
+def _by_rule(evidence: Evidence) -> Urgency:
+    if evidence.sign is Sign.NONE:
+        return Urgency.NONE
+    return Urgency.POSSIBLE if evidence.sign is Sign.HINT or evidence.answers_question else Urgency.URGENT
+
+
+def _floor(evidence: Evidence) -> Urgency:
+    if not evidence.others:
+        return _by_rule(evidence)
+    is_plain = evidence.sign is Sign.CRY or (evidence.sign is Sign.DANGER and not evidence.others_in_clause)
+    return Urgency.POSSIBLE if is_plain else Urgency.NONE
+
+
+def _need(urgency: Urgency, request: bool) -> Need:
+    return Need(urgency, request and urgency is Urgency.NONE)
+
+
+def _odds(probability: float) -> float:
+    return probability / (1 - probability) if probability < 1 else math.inf

@@ -1,0 +1,1 @@
+"""The catalogue of models, their conversion, the LLM and the embedder."""

@@ -1,0 +1,1 @@
+"""The store, the memory, the timeline and the reports."""

@@ -1,0 +1,151 @@
+"""One patient's facts. Every query here is scoped by the patient."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import apsw
+import sqlite_vec
+
+from appliance.language.likeness import content, replaces
+from appliance.language.packs.pack import Pack
+from appliance.models.vectoriser import Vectoriser, VectoriserError
+from appliance.records.store.database import Database
+from appliance.records.store.queries import rows
+
+RECALLED = 5
+_RIVALS = 20
+_BATCH = 16
+_COLUMNS = "facts.id, text, quote, learned_at"
+
+
+@dataclass(frozen=True)
+class Fact:
+    """`quote` is what the patient said. `likeness`, from 0 to 1, is to whatever it was recalled by."""
+
+    id: int
+    text: str
+    quote: str
+    learned_at: str
+    likeness: float = 0.0
+
+
+class Facts:
+    """Recalls by the first of `vectorisers` that works, and by shared words when none does."""
+
+    def __init__(self, database: Database, patient_id: str, pack: Pack, vectorisers: Sequence[Vectoriser] = ()) -> None:
+        self._database, self._patient, self._pack, self._vectorisers = database, patient_id, pack, vectorisers
+        self._indexed: set[str] = set()
+
+    async def all(self) -> list[Fact]:
+        query = f"SELECT {_COLUMNS} FROM facts WHERE patient_id = ? ORDER BY id"
+        return await self._database.run(lambda db: _facts(db.execute(query, (self._patient,))))
+
+    async def keep(self, text: str, quote: str, at: datetime, interview_id: str | None = None) -> None:
+        outdated = [fact.id for fact in await self.recall(text, _RIVALS) if replaces(text, fact.text, self._pack)]
+
+        def write(db: apsw.Connection) -> None:
+            db.executemany("DELETE FROM facts WHERE id = ?", [(id_,) for id_ in outdated])
+            db.execute(
+                "INSERT INTO facts (patient_id, text, quote, interview_id, learned_at) VALUES (?, ?, ?, ?, ?)",
+                (self._patient, text, quote, interview_id, at.isoformat(timespec="seconds")),
+            )
+
+        await self._database.run(write)
+        self._indexed.clear()
+        await self.index()
+
+    async def index(self) -> None:
+        """Gives each fact the vectors that it lacks: it is new, or the embedder is, or a server was down."""
+        query = (
+            "SELECT id, text FROM facts WHERE patient_id = ?1"
+            " AND id NOT IN (SELECT fact_id FROM vectors WHERE patient_id = ?1 AND embedder = ?2)"
+        )
+        for vectoriser in self._vectorisers:
+            if (name := vectoriser.name) in self._indexed:
+                continue
+            lacking = await rows(self._database, query, self._patient, name)
+            try:
+                for start in range(0, len(lacking), _BATCH):
+                    ids, texts = zip(*lacking[start : start + _BATCH], strict=True)
+                    await self._store_vectors(name, ids, await vectoriser.vectors(texts))
+            except VectoriserError:
+                continue
+            self._indexed.add(name)
+
+    async def recall(self, cue: str, count: int = RECALLED) -> list[Fact]:
+        for vectoriser in self._vectorisers:
+            if vectoriser.name in self._indexed:
+                try:
+                    [vector] = await vectoriser.vectors([cue])
+                except VectoriserError:
+                    continue
+                return await self._nearest(vectoriser.name, vector, count)
+        return await asyncio.to_thread(by_shared_words, cue, await self.all(), self._pack, count)
+
+    async def forget(self, ids: Sequence[int], remarks: Sequence[str] = ()) -> int:
+        """The talk that held a fact goes with it, or the next prompt would bring it back."""
+
+        def delete(db: apsw.Connection) -> int:
+            query = "DELETE FROM facts WHERE patient_id = ? AND id = ? RETURNING text, quote"
+            gone: list[Any] = db.executemany(query, [(self._patient, id_) for id_ in ids]).fetchall()
+            for words in {words for row in (*gone, remarks) for words in row if words}:
+                forget_words(db, self._patient, words)
+            # A reply says a fact back in the second person, so it is found by the words that carry its meaning.
+            replies: list[Any] = list(db.execute("SELECT reply FROM exchanges WHERE patient_id = ?", (self._patient,)))
+            meanings = [meaning for text, _ in gone if (meaning := content(text, self._pack))]
+            for (reply,) in replies if meanings else ():
+                if any(meaning <= content(reply, self._pack) for meaning in meanings):
+                    forget_words(db, self._patient, reply)
+            return len(gone)
+
+        return await self._database.run(delete)
+
+    async def _store_vectors(self, embedder: str, ids: Sequence[int], vectors: Sequence[bytes]) -> None:
+        query = "REPLACE INTO vectors SELECT id, patient_id, ?, ? FROM facts WHERE id = ?"
+        values = [(embedder, vector, id_) for id_, vector in zip(ids, vectors, strict=True)]
+        await self._database.run(lambda db: db.executemany(query, values).fetchall())
+
+    async def _nearest(self, embedder: str, vector: bytes, count: int) -> list[Fact]:
+        query = f"""
+            SELECT {_COLUMNS}, 1 - distance FROM facts JOIN (
+                SELECT fact_id, vec_distance_cosine(vector, ?1) AS distance FROM vectors
+                WHERE patient_id = ?2 AND embedder = ?3 AND length(vector) = length(?1) ORDER BY distance LIMIT ?4
+            ) ON id = fact_id ORDER BY distance"""
+
+        def search(db: apsw.Connection) -> list[Fact]:
+            if not db.execute("SELECT 1 FROM pragma_function_list WHERE name = 'vec_distance_cosine'").get:
+                db.enable_load_extension(True)
+                db.load_extension(sqlite_vec.loadable_path())
+                db.enable_load_extension(False)
+            return _facts(db.execute(query, (vector, self._patient, embedder, count)))
+
+        return await self._database.run(search)
+
+
+def by_shared_words(cue: str, facts: Sequence[Fact], pack: Pack, count: int = RECALLED) -> list[Fact]:
+    wanted, found = content(cue, pack), []
+    for fact in reversed(facts):
+        has = content(fact.text, pack)
+        if shared := len(wanted & has):
+            found.append(
+                Fact(fact.id, fact.text, fact.quote, fact.learned_at, shared / (len(wanted) * len(has)) ** 0.5)
+            )
+    return sorted(found, key=lambda fact: -fact.likeness)[:count]
+
+
+def forget_words(db: apsw.Connection, patient_id: str, words: str) -> None:
+    """Takes some words out of companion talk. Later traces hold them in their prompts."""
+    in_json = json.dumps(words)[1:-1]
+    db.execute("DELETE FROM remarks WHERE patient_id = ? AND instr(text, ?)", (patient_id, words))
+    db.execute(
+        "DELETE FROM exchanges WHERE patient_id = ?1 AND (instr(heard, ?2) OR instr(reply, ?2))", (patient_id, words)
+    )
+    db.execute("UPDATE exchanges SET trace = '{}' WHERE patient_id = ? AND instr(trace, ?)", (patient_id, in_json))
+
+
+def _facts(found: Any) -> list[Fact]:
+    return [Fact(*row) for row in found]

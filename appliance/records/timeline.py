@@ -1,0 +1,114 @@
+"""Gathers the timeline from the records. Nothing that the patient kept from a viewer gets past here."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime
+
+from appliance.domain.alert import Alert, AlertKind, is_same_name
+from appliance.domain.concern import Concern
+from appliance.domain.interview import Interview
+from appliance.domain.scoring import flags
+from appliance.domain.timeline import Entry, EntryKind
+from appliance.records.store.events import Event, EventKind, EventLog
+from appliance.records.store.messages import Message, MessageLog
+from appliance.records.store.records import Records
+from appliance.records.store.scheduled_events import ScheduledEvent, ScheduledEventLog, Standing
+
+_EARLIEST, _LATEST = date(1900, 1, 1), date(2999, 12, 31)
+
+
+async def timeline(
+    records: Records, patient_id: str, first: date | None, last: date | None, viewer: str = ""
+) -> list[Entry]:
+    """Oldest first. `viewer` is the name on a caregiver's own token; a report has none."""
+    database, days = records.database, (first or _EARLIEST, last or _LATEST)
+    scheduled = await ScheduledEventLog(database, patient_id).between(*days)
+    entries = [
+        *_of_events(await EventLog(database, patient_id).between(*days), viewer),
+        *(_of_message(message, viewer) for message in await MessageLog(database, patient_id).between(*days)),
+        *(_of_scheduled(each) for each in scheduled if each.reminder or each.standing is Standing.MISSED),
+        *map(_of_interview, await records.interviews(patient_id, first, last)),
+    ]
+    return sorted(entries, key=lambda entry: entry.at)
+
+
+def _of_events(events: Sequence[Event], viewer: str) -> Iterator[Entry]:
+    events = [each for each in events if not each.undecided]
+    alerts = {each.key: Alert.model_validate(each.details) for each in events if each.kind is EventKind.ALERT}
+    by_subject, keys = {alert.subject: alert for alert in alerts.values()}, {each.key for each in events}
+    for event in events:
+        is_theirs = not event.only or is_same_name(event.only, viewer)
+        if alert := alerts.get(event.key):
+            if alert.is_for(viewer) and alert.subject not in keys:
+                yield _of_alert(alert, viewer)
+        elif is_theirs or not event.confidential:
+            sent, details = by_subject.get(event.key), dict(event.details) if is_theirs else {}
+            concern = details.pop("concern", None)
+            yield Entry(
+                key=event.key,
+                at=event.at,
+                kind=EntryKind.MESSAGE_OUT if event.kind is EventKind.MESSAGE else EntryKind(event.kind),
+                about=Concern(concern).kind if concern else "",
+                words=event.words if is_theirs else "",
+                state=sent.state if sent else "",
+                by=sent.by if sent else details.pop("by", None),
+                to=event.only,
+                transcribed=event.transcribed,
+                sure=event.sure,
+                details=details,
+            )
+
+
+def _of_alert(alert: Alert, viewer: str) -> Entry:
+    shown = alert.shown(viewer)
+    return Entry(
+        key=alert.id,
+        at=alert.raised_at,
+        kind=EntryKind.CALL if alert.kind in (AlertKind.HELP, AlertKind.REQUEST) else EntryKind.ALERT,
+        about=alert.kind,
+        words=shown["words"] or "",
+        state=alert.state,
+        by=alert.by,
+        details={"alert": shown},
+    )
+
+
+def _of_message(message: Message, viewer: str) -> Entry:
+    return Entry(
+        key=f"message-{message.id}",
+        at=datetime.fromisoformat(message.at),
+        kind=EntryKind.MESSAGE_IN,
+        words=message.text,
+        state="spoken" if message.spoken_at else "withdrawn" if message.withdrawn_at else "waiting",
+        by=message.sender,
+        details={"id": message.id, "spoken_at": message.spoken_at, "reply": message.reply_for(viewer)},
+    )
+
+
+def _of_scheduled(event: ScheduledEvent) -> Entry:
+    due, done = event.due.astimezone(), event.confirmed_at
+    # Its own offset, as `due` is in the patient's time, which need not be this machine's.
+    late = round((done.replace(tzinfo=None) - event.due).total_seconds() / 60) if done else None
+    return Entry(
+        key=f"{event.due.isoformat()} {event.subject}",
+        at=due,
+        kind=EntryKind.CHECK_IN if event.form else EntryKind.MEDICINE if event.medicine else EntryKind.REMINDER,
+        about=event.form or event.reminder or "",
+        state="unspoken" if event.standing is Standing.MISSED and not event.spoken_at else event.standing,
+        details={"minutes_late": late},
+    )
+
+
+def _of_interview(interview: Interview) -> Entry:
+    progress = interview.progress
+    return Entry(
+        key=interview.id,
+        at=interview.started_at,
+        kind=EntryKind.INTERVIEW,
+        about=interview.form.name,
+        state=progress.status,
+        details={
+            "flags": len(flags(interview.form, progress.outcomes)),
+            "answered": progress.answered,
+            "total": progress.applicable,
+        },
+    )

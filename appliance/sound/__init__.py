@@ -1,0 +1,1 @@
+"""The sound card, echo, recognition, voices, and the speaker's print."""

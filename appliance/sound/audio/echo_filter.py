@@ -1,0 +1,74 @@
+"""Models the way from the loudspeaker to the microphone, and subtracts what comes back by it."""
+
+import numpy as np
+
+from appliance.domain.sound import Samples
+from appliance.sound.audio.detector import FRAME
+
+_TINY = 1e-12
+_PATH_CHANGE = 2e-4
+_POWERS = np.arange(1, 6)[:, None]
+_DISTORTION_MEMORY, _DISTORTION_STEP = 0.98, 0.01
+_DRIFT_STEP, _MOST_DRIFT = 0.06, 300e-6 * FRAME
+
+
+class EchoFilter:
+    """A partitioned frequency-domain Kalman filter, which slows its own learning while the patient talks.
+
+    Two things would defeat it in a home. A small loudspeaker distorts, so a polynomial is fitted in front of it. And
+    two sound cards have two clocks, so the path is moved on in each frame by the drift that its changes have shown.
+    """
+
+    def __init__(self, frames: int) -> None:
+        shape = (frames, FRAME + 1)
+        self._played = np.zeros((len(_POWERS), *shape), np.complex128)
+        self._path = np.zeros(shape, np.complex128)
+        self._doubt = np.ones(shape)
+        self._noise = np.zeros(FRAME + 1)
+        self._previous = np.zeros(FRAME, np.float32)
+        self._polynomial = np.eye(len(_POWERS))[0]
+        self._covariance = np.zeros((len(_POWERS), len(_POWERS)))
+        self._drift = 0.0  # In samples a frame.
+        self._loudness = np.zeros(FRAME + 1)
+
+    def subtract(self, microphone: Samples, played: Samples) -> Samples:
+        self._played = np.roll(self._played, 1, axis=1)
+        self._played[:, 0] = np.fft.rfft(np.concatenate([self._previous, played]) ** _POWERS)
+        self._previous = played
+        echoes = np.fft.irfft(np.einsum("pfb,fb->pb", self._played, self._path))[:, FRAME:]
+        residue = microphone - self._polynomial @ echoes
+
+        driven = np.tensordot(self._polynomial, self._played, 1)
+        error = np.fft.rfft(np.concatenate([np.zeros(FRAME), residue]))
+        self._noise = 0.5 * self._noise + 0.5 * np.abs(error) ** 2
+        loudness = np.abs(driven) ** 2
+        gain = self._doubt / ((self._doubt * loudness).sum(axis=0) + 2 * self._noise + _TINY)
+        change = np.fft.rfft(np.fft.irfft(gain * driven.conj() * error)[:, :FRAME], 2 * FRAME)
+        self._follow_drift(change, loudness[0])
+        self._path += change
+        self._doubt = self._doubt * (1 - 0.5 * gain * loudness) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
+        self._fit_distortion(echoes, residue)
+        return np.asarray(residue, np.float32)
+
+    def _fit_distortion(self, echoes: np.ndarray, residue: np.ndarray) -> None:
+        """Recursive least squares, in which a frame counts for less the more of it is unexplained."""
+        weight = 1 / (residue @ residue + 1e-7)
+        self._covariance = _DISTORTION_MEMORY * self._covariance + weight * echoes @ echoes.T
+        ridge = np.diag(1e-4 * self._covariance.diagonal() + 1e-3)
+        step = np.linalg.solve(self._covariance + ridge, weight * echoes @ residue)
+        self._polynomial += _DISTORTION_STEP / (1 - _DISTORTION_MEMORY) * step
+        # The path carries the level.
+        scale = float(np.clip(self._polynomial[0], 0.5, 2))
+        self._polynomial, self._path = self._polynomial / scale, self._path * scale
+        self._polynomial[0] = 1
+
+    def _follow_drift(self, change: np.ndarray, loudness: np.ndarray) -> None:
+        self._loudness = 0.98 * self._loudness + 0.02 * loudness
+        slope = -1j * np.linspace(0, np.pi, FRAME + 1) * self._path  # Of the path, against a delay.
+        weighted = slope.conj() * self._loudness
+        delay = (weighted * change).real.sum() / ((weighted * slope).real.sum() + _TINY)
+        self._drift = float(np.clip(self._drift + _DRIFT_STEP * np.clip(delay, -0.05, 0.05), -_MOST_DRIFT, _MOST_DRIFT))
+        taps = np.fft.irfft(self._path)[:, :FRAME].ravel()
+        spectrum = np.fft.rfft(taps, len(taps) + 2 * FRAME)
+        moved = np.fft.irfft(spectrum * np.exp(-1j * np.linspace(0, np.pi, len(spectrum)) * self._drift))
+        self._path = np.fft.rfft(moved[: len(taps)].reshape(-1, FRAME), 2 * FRAME)

@@ -1,0 +1,89 @@
+"""Cuts a stream of frames into segments of speech. It does not decide when a turn ends."""
+
+from collections import deque
+
+import numpy as np
+
+from appliance.domain.sound import Samples, SpeechPaused, SpeechSegment, SpeechStarted
+from appliance.sound.audio.detector import FRAME_SECONDS
+
+# Low, to catch one short quiet word. The recogniser weighs each segment's peak before it believes its own text.
+_START_PROBABILITY = 0.3
+_INTERRUPT_PROBABILITY = 0.5
+_KEEP_PROBABILITY = 0.2
+_START_FRAMES = 2
+_PAUSED_FRAMES, _SILENCE_FRAMES = 3, 7
+_LEAD_FRAMES = 15  # Silero is late on a soft first word.
+_SURROUNDING_FRAMES = round(1.5 / FRAME_SECONDS)
+_LONGEST_FRAMES = round(12 / FRAME_SECONDS)
+_CUT_WITHIN_FRAMES = round(3 / FRAME_SECONDS)
+
+
+class Segmenter:
+    """Emits a SpeechStarted, then the segment that it began, and so on in turn."""
+
+    def __init__(self) -> None:
+        self._frames: list[Samples] = []
+        self._start: float | None = None
+        self._run = 0
+        self._peak = 0.0
+        self._before: deque[Samples] = deque(maxlen=_SURROUNDING_FRAMES)
+        self._after: list[Samples] | None = None
+        self._frames_since_playback = _LEAD_FRAMES + 1
+
+    def push(
+        self, frame: Samples, probability: float, now: float, *, over_playback: bool = False
+    ) -> list[SpeechStarted | SpeechSegment]:
+        """`now` is when the frame ended."""
+        self._frames.append(frame)
+        self._frames_since_playback = 0 if over_playback else self._frames_since_playback + 1
+        if self._start is None:
+            needed = _INTERRUPT_PROBABILITY if over_playback else _START_PROBABILITY
+            self._run = self._run + 1 if probability >= needed else 0
+            if self._run < _START_FRAMES:
+                while len(self._frames) > _LEAD_FRAMES:
+                    self._set_aside(self._frames.pop(0))
+                return []
+            self._start, self._run, self._peak = now - self._run * FRAME_SECONDS, 0, probability
+            return [SpeechStarted(self._start)]
+        self._peak = max(self._peak, probability)
+        self._run = self._run + 1 if probability < _KEEP_PROBABILITY else 0
+        if self._run >= _SILENCE_FRAMES:
+            return self.flush(now)
+        if len(self._frames) < _LONGEST_FRAMES:
+            return []
+        # Unbroken speech is cut at its quietest recent frame, which is seldom inside a word.
+        recent = np.square(self._frames[-_CUT_WITHIN_FRAMES:]).sum(axis=1)
+        kept = _CUT_WITHIN_FRAMES - int(np.convolve(recent, np.ones(3), "valid").argmin()) - 1
+        cut = now - kept * FRAME_SECONDS
+        segment = self._segment(self._frames[:-kept], self._start, cut)
+        self._frames, self._start = self._frames[-kept:], cut
+        return [segment, SpeechStarted(cut)]
+
+    def paused(self, now: float) -> list[SpeechPaused]:
+        if self._start is None or self._run != _PAUSED_FRAMES:
+            return []
+        end = now - self._run * FRAME_SECONDS
+        return [SpeechPaused(SpeechSegment(np.concatenate(self._frames), self._start, end, self._peak))]
+
+    def flush(self, now: float) -> list[SpeechStarted | SpeechSegment]:
+        if self._start is None:
+            return []
+        segment = self._segment(self._frames, self._start, now - self._run * FRAME_SECONDS)
+        self._frames, self._start, self._run = [], None, 0
+        return [segment]
+
+    def _segment(self, frames: list[Samples], start: float, end: float) -> SpeechSegment:
+        segment = SpeechSegment(np.concatenate(frames), start, end, self._peak, before=tuple(self._before))
+        self._before.clear()
+        self._after = segment.after
+        return segment
+
+    def _set_aside(self, frame: Samples) -> None:
+        if self._frames_since_playback <= _LEAD_FRAMES:  # What is left of the device's voice could become words.
+            self._before.clear()
+            self._after = None
+        elif self._after is not None and len(self._after) < _SURROUNDING_FRAMES:
+            self._after.append(frame)
+        else:
+            self._before.append(frame)

@@ -1,1 +1,0 @@
-"""Who has the floor: no asyncio, clock or I/O."""

@@ -1,0 +1,42 @@
+"""Changes from the care page, laid over the card's schedule."""
+
+import asyncio
+from datetime import date
+
+from appliance.card.settings import Settings
+from appliance.dialogue.schedule.changes import Absence, Change, Reminder, ScheduleChanges, key_of
+from tests.dialogue.test_concerns import at_home
+
+TABLETS = {"reminder": "Time for your tablets.", "at": "12:00", "until": "2026-03-20"}
+KEY = key_of(Settings(schedule=[TABLETS]).schedule[0])
+
+
+def test_a_change_keeps_the_cards_dates_and_lapses_when_the_card_is_rewritten():
+    changes = ScheduleChanges(entries={KEY: Change(reminder=Reminder(text="Tablets, please.", times=["13:00"]))})
+    [changed] = changes.applied_to(Settings(schedule=[TABLETS])).schedule
+    assert (changed.reminder, changed.last) == ("Tablets, please.", date(2026, 3, 20))
+    rewritten = Settings(schedule=[TABLETS | {"at": "12:30"}])
+    assert changes.applied_to(rewritten).schedule == rewritten.schedule
+
+
+def test_an_added_reminder_is_spoken_after_a_restart_and_its_past_times_are_not_missed(tmp_path, no_crash):
+    water = Reminder(text="Have some water.", times=["10:30", "15:00"], alert_if_missed=True)
+
+    async def change(home):
+        await asyncio.sleep(3600)
+        await home.patient.agenda.change(
+            ScheduleChanges(entries={"page-1": Change(reminder=water), KEY: Change(paused=True)})
+        )
+        await asyncio.sleep(3700)
+        await home.patient.agenda.look(home.session.alerts)
+        assert (await home.speak_first(), home.anna.sent) == (None, [])
+        await asyncio.sleep(3 * 3600)
+        assert "water" in await home.speak_first()
+
+    async def restarted(home):
+        assert {each.reminder for each in home.patient.agenda.today()} == {"Have some water."}
+        await home.patient.agenda.change(ScheduleChanges(away=Absence(first=date(2026, 3, 2))))
+        assert (home.patient.agenda.is_away, home.patient.agenda.next_medicine()) == (True, None)
+
+    at_home(tmp_path, change, {"schedule": [TABLETS]})
+    at_home(tmp_path, restarted, {"schedule": [TABLETS]})

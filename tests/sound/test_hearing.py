@@ -1,0 +1,93 @@
+"""Echo removal, detection and recognition for real, on Debian's human recordings."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+from bench.clips import at_level, read
+from faster_whisper import WhisperModel
+
+from appliance.app.daemon.loading import load_recogniser, load_voice
+from appliance.domain.sound import RATE, Clip, SpeechSegment, SpeechWindow, silence
+from appliance.models.catalogue.entries import Job
+from appliance.sound.audio.detector import FRAME, FRAME_SECONDS
+from appliance.sound.audio.hearing import Hearing
+from appliance.sound.audio.recordings import speech_in
+from appliance.sound.audio.segmenter import Segmenter
+from appliance.sound.speech.recogniser import Expected
+
+pytestmark = pytest.mark.slow
+
+HUMANS = Path("/usr/share/pocketsphinx/test/data")
+YOUNG_MAN = HUMANS / "librivox/sense_and_sensibility_01_austen_64kb-0880.wav"
+
+
+@pytest.fixture(scope="module")
+def recogniser(model_store):
+    return load_recogniser(model_store, "en")
+
+
+@pytest.fixture(scope="module")
+def device_speech(model_store):
+    voice = load_voice(model_store)
+    lines = ["Good morning, I have a few questions for you.", "How have you been sleeping?", "Have you had a fall?"]
+    return np.concatenate([part for line in lines * 3 for part in (silence(0.25), voice.synthesise(line).at(RATE))])
+
+
+def segments(patient, played, delay):
+    microphone = patient + 0.5 * np.concatenate([silence(delay), played])[: len(played)]
+    events = Hearing(RATE).push(microphone, played, len(played) / RATE)
+    return [event for event in events if isinstance(event, SpeechSegment)]
+
+
+def text_of(found, recogniser):
+    speech = SpeechSegment(np.concatenate([segment.samples for segment in found]), found[0].start, found[-1].end)
+    return recogniser.recognise(speech, Expected(""), "").text.lower()
+
+
+@pytest.mark.parametrize("delay", [0.03, 0.2])
+def test_the_device_does_not_hear_itself(device_speech, delay):
+    assert segments(0, np.concatenate([device_speech, silence(1)]), delay) == []
+
+
+def test_a_patient_quieter_than_the_echo_is_heard_from_the_first_word(device_speech, recogniser):
+    words = at_level(read(HUMANS / "cards/001.wav"), -34)
+    played = np.concatenate([device_speech, silence(1)])
+    patient = np.zeros_like(played)
+    patient[12 * RATE : 12 * RATE + len(words)] = words
+    assert text_of(segments(patient, played, 0.05), recogniser).startswith(("ten of", "10 of"))
+
+
+def test_a_quiet_voice_in_a_44_khz_stereo_file(tmp_path, recogniser):
+    samples = Clip(at_level(read(YOUNG_MAN), -46), RATE).at(44_100)
+    soundfile.write(tmp_path / "quiet.flac", np.stack([samples, samples], axis=1), 44_100)
+    assert "young man" in text_of(list(speech_in(tmp_path / "quiet.flac")), recogniser)
+
+
+def test_hiss_hum_and_ticks_are_not_speech(tmp_path):
+    time = np.arange(6 * RATE) / RATE
+    noise = np.random.default_rng(1).normal(0, 0.02, len(time)) + 0.1 * np.sin(2 * np.pi * 100 * time)
+    noise[:: RATE // 2] = 0.9
+    soundfile.write(tmp_path / "noise.wav", noise, RATE)
+    assert list(speech_in(tmp_path / "noise.wav")) == []
+
+
+def test_unbroken_speech_is_cut_with_no_sample_lost():
+    segmenter, frames = Segmenter(), np.random.default_rng(0).random((1500, FRAME), np.float32)
+    events = [event for n, frame in enumerate(frames) for event in segmenter.push(frame, 1.0, n * FRAME_SECONDS)]
+    found = [event.samples for event in events + segmenter.flush(48) if isinstance(event, SpeechSegment)]
+    assert max(map(len, found)) <= 12 * RATE
+    assert np.array_equal(np.concatenate(found), frames.ravel())
+
+
+def test_a_converted_whisper_is_still_multilingual(model_store):
+    assert WhisperModel(str(model_store.take(Job.QUICK_RECOGNISER).folder), compute_type="int8").model.is_multilingual
+
+
+def test_a_voice_raised_over_other_talk_is_cut_out(device_speech):
+    mix, call = at_level(device_speech, -32), at_level(read(HUMANS / "cards/001.wav"), -24)
+    mix[12 * RATE : 12 * RATE + len(call)] += call
+    events = Hearing(RATE).push(mix, np.zeros_like(mix), len(mix) / RATE)
+    raised = [event.speech for event in events if isinstance(event, SpeechWindow) and event.raised]
+    assert any(11.5 < speech.start < 12.4 and speech.end < 14.5 for speech in raised)

@@ -1,0 +1,82 @@
+"""The slow second hearing that gives the record its text, and what follows when it is often doubtful."""
+
+import asyncio
+
+import numpy as np
+
+from appliance.card.settings import Settings
+from appliance.domain.sound import SpeechPaused, SpeechSegment, SpeechStarted
+from appliance.sound.audio.detector import FRAME, FRAME_SECONDS
+from appliance.sound.audio.segmenter import Segmenter
+from appliance.sound.speech.recogniser import Transcript
+from tests.fakes import FALLS, PAIN, SLEEP, said_by
+
+HEARD, SAID = "I sleep badly since the cinema was changed.", "I sleep badly since the Sinemet was changed."
+
+
+def test_the_record_gets_the_better_text_and_its_doubt(spoken):
+    async def scene(room):
+        room.for_the_record[HEARD] = Transcript(SAID, sure=False)
+        await room.until_said("sleeping")
+        await room.say(HEARD, 4)
+        await room.until_said("fall this week")
+        await room.say("No.")
+        await room.until_said("last question")
+        assert room.reviews == [f"Anna, Sinemet, tablets. {SLEEP}"]
+
+    schedule = Settings(schedule=[{"reminder": "Your Sinemet tablets.", "at": "20:00"}])
+    question = spoken([SLEEP, FALLS], scene, settings=schedule)["questions"][0]
+    assert (said_by("patient", question), question["sure"]) == ([SAID], False)
+
+
+def test_someone_who_is_often_misheard_gets_yes_or_no_and_a_caregiver_is_told_once(spoken):
+    async def scene(room):
+        room.for_the_record[HEARD] = Transcript(HEARD, sure=False)
+        for number in range(8):
+            await room.until_said(f"day {'abcdefgh'[number]}?")
+            await room.say(HEARD, 4, sure=False)
+            if number >= 6:
+                await room.until_said("yes or no?")
+                await room.say("Yes.")
+        await asyncio.sleep(20)
+        assert [(alert.kind, alert.about) for _, alert in room.anna.sent] == [("concern", "speech")]
+
+    report = spoken([f"How did you sleep on day {letter}?" for letter in "abcdefgh"], scene)
+    assert said_by("patient", report["questions"][-1]) == [HEARD, "Yes."]
+
+
+def test_a_brief_answer_is_heard_while_its_silence_is_waited_out(spoken):
+    async def scene(room):
+        await room.until_said("fall this week")
+        start, samples = asyncio.get_running_loop().time(), room._samples("No.", 0.4)
+        room.events.put_nowait(SpeechStarted(start))
+        await asyncio.sleep(0.4)
+        room.events.put_nowait(SpeechPaused(SpeechSegment(samples, start, start + 0.3)))
+        await asyncio.sleep(0.12)
+        room.events.put_nowait(SpeechSegment(samples, start, start + 0.3))
+        assert (await room.until_sound_after(start)).began - start < 0.75
+        assert room.recognitions == 1
+
+    assert spoken([FALLS, PAIN], scene)["questions"][0]["value"] is False
+
+
+def test_sound_too_soft_for_the_detector_stays_beside_its_segment_but_not_the_devices_own():
+    segmenter, segments = Segmenter(), []
+    chances = [0.0] * 60 + [0.9] * 10 + [0.0] * 40 + [0.9] * 10 + [0.0] * 100
+    for number, chance in enumerate(chances):
+        frame = np.full(FRAME, number, np.float32)
+        events = segmenter.push(frame, chance, number * FRAME_SECONDS, over_playback=number < 10)
+        segments += [event for event in events if isinstance(event, SpeechSegment)]
+    frames = np.concatenate([segment.with_surroundings().samples for segment in segments])[::FRAME]
+    assert frames.tolist() == list(range(10, 174))
+
+
+def test_its_own_words_coming_back_are_no_turn(spoken):
+    async def scene(room):
+        await room.until_said("few questions for you", 0.5)
+        await room.say("A few questions.")
+        await room.until_said("fall this week")
+        await room.say("No.")
+        await room.until_said("last question")
+
+    assert said_by("patient", spoken([FALLS], scene)["questions"][0]) == ["No."]
