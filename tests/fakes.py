@@ -12,7 +12,7 @@ import numpy as np
 from appliance.alerts.active import ChangeSignal
 from appliance.alerts.channels import Acknowledgement, Caregiver
 from appliance.alerts.device_store import DeviceAlertStore
-from appliance.alerts.health import Health
+from appliance.alerts.health import DeviceHealth
 from appliance.alerts.manager import AlertManager
 from appliance.alerts.service import Alerts
 from appliance.app.daemon.config import Config
@@ -132,7 +132,7 @@ async def session_in(
     config, store = Config(card, folder, settings), DeviceAlertStore(folder)
     caregivers = [Caregiver(name, [push] if push else []) for name, push in pushes.items()]
     manager = AlertManager(store, caregivers, broker, virtual_now, share_words=settings.alerts.share_words)
-    alerts = Alerts(manager, Health(manager, lambda _: None), store)
+    alerts = Alerts(manager, DeviceHealth(manager, lambda _: None), store)
     models = ModelPool(config.pack, readers_on(None, config.helpers), llm)
     agenda = partial(Agenda, clock_is_sure=lambda: True, zone=UTC)
     with closing(store):

@@ -45,7 +45,7 @@ def move_in(data, patient, words, *, days_later=0, reports=False):
 
     async def store(records):
         await records.save(interview, {1: turn}, {2: Trace("q1", words, "answer")})
-        await records.keep_habit(patient, "test", f'"{words}"')
+        await records.save_state(patient, "test", f'"{words}"')
         await records.database.run(lambda db: db.execute(rest, values).fetchall())
         return write_reports(await records.load(interview.id), data / "exports") if reports else None
 

@@ -21,7 +21,7 @@ _RESTART_WINDOW_SECONDS, _RESTARTS = 600.0, 4
 _HEARTBEAT_SECONDS, _HEARTBEAT_DEADLINE_SECONDS = 60.0, 10.0
 
 
-class Health:
+class DeviceHealth:
     """`hearing` means that a call would be heard: the sound is coming in, and the mute switch is off."""
 
     def __init__(self, manager: AlertManager, on_hearing: Callable[[bool], None]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from appliance.alerts.channels import Caregiver, parse_acknowledgement
 from appliance.alerts.device_store import DeviceAlertStore
-from appliance.alerts.health import Health
+from appliance.alerts.health import DeviceHealth
 from appliance.alerts.manager import AlertManager
 from appliance.alerts.mqtt import MqttChannel
 from appliance.alerts.ntfy import NtfyPush, TopicFollower
@@ -31,7 +31,7 @@ _LAST_SEND_SECONDS = 5.0
 @dataclass(frozen=True)
 class Alerts:
     manager: AlertManager
-    health: Health
+    health: DeviceHealth
     store: DeviceAlertStore
     can_be_acknowledged: bool = False
 
@@ -45,7 +45,7 @@ async def running_alerts(
     topics = {push.replies for each in caregivers for push in each.pushes if isinstance(push, NtfyPush)}
     broker, store = _broker(settings, daemon), DeviceAlertStore(data)
     manager = AlertManager(store, caregivers, broker, now, share_words=settings.alerts.share_words)
-    health = Health(manager, broker.set_hearing if broker else lambda _: None)
+    health = DeviceHealth(manager, broker.set_hearing if broker else lambda _: None)
     async with AsyncExitStack() as stack:
         if broker:
             stack.push_async_callback(broker.close)

@@ -64,7 +64,7 @@ def digest_text(
 
 async def send_digests(patient: PatientState, at: time) -> None:
     """Until cancelled. One a day, late if the device was off at that time, and none while the clock is in doubt."""
-    last = datetime.fromisoformat(kept) if (kept := await patient.habit(_SENT)) else None
+    last = datetime.fromisoformat(kept) if (kept := await patient.load_state(_SENT)) else None
     while True:
         now = patient.now()
         if now.time() >= at and patient.agenda.clock_is_sure() and (not last or last.date() != now.date()):
@@ -73,7 +73,7 @@ async def send_digests(patient: PatientState, at: time) -> None:
             words = EntryText(patient.config.language, patient.config.name or patient.settings.device.id)
             recent = [entry for entry in entries if since <= entry.at <= now]
             # Noted first, so that a full disk cannot send it every minute.
-            await patient.records.keep_habit(patient.config.id, _SENT, now.isoformat())
+            await patient.records.save_state(patient.config.id, _SENT, now.isoformat())
             text = digest_text(recent, since, patient.last_heard, words, is_away=patient.agenda.is_away)
             patient.calls.manager.tell_digest(text)
             last = now

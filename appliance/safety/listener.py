@@ -14,7 +14,7 @@ from enum import IntEnum, auto
 from functools import partial
 from typing import NamedTuple, TypeAlias
 
-from appliance.alerts.health import Health
+from appliance.alerts.health import DeviceHealth
 from appliance.domain.alert import Fault
 from appliance.domain.form import Kind
 from appliance.domain.reading import Context, Urgency
@@ -73,7 +73,7 @@ class Listener:
         recogniser: Recogniser,
         threads: Threads,
         monitor: CallMonitor,
-        health: Health,
+        health: DeviceHealth,
         speakers: SpeakerTracker,
     ) -> None:
         self.speakers = SpeakerIdentifier(speakers, threads.voices)

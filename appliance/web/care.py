@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, StringConstraints
 
-from appliance.dialogue.skills.interview.skill import Questions
+from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.messages import MessageRefusedError, Messages
 from appliance.records.store.messages import Message
 from appliance.records.store.queries import rows
@@ -46,14 +46,14 @@ async def ready(backend: BackendDep) -> dict[str, str]:
 async def status(backend: BackendDep, _: Caregiver) -> dict[str, Any]:
     services, health = backend.services, backend.services.alerts.health
     session = None if services.fault else services.session
-    outcome = session.skill(Questions).outcome if session else None
+    outcome = session.skill(InterviewSkill).outcome if session else None
     return {
         "device": services.settings.device.id,
         "hearing": health.hearing.is_set(),
         "muted": health.muted,
         "last_heard": session.patient.last_heard if session else None,
         "quiet": bool(session and (session.patient.agenda.is_quiet or session.patient.hushed)),
-        "invitation": session.skill(Questions).invitation if session else None,
+        "invitation": session.skill(InterviewSkill).invitation if session else None,
         "last_invitation": dict(zip(("form", "outcome", "at"), outcome, strict=True)) if outcome else None,
         "messages_wait": session.skill(Messages).holds_back() if session else None,
         "often_misheard": bool(session and session.patient.intelligibility.is_poor),
@@ -66,7 +66,7 @@ async def invite(choice: FormChoice, backend: BackendDep, _: Caregiver) -> dict[
     form = await form_named(choice.form, backend, backend.services.settings.patient.language)
     if not backend.services.alerts.health.hearing.is_set():
         raise HTTPException(409, "The device cannot hear, so it cannot ask.")
-    backend.services.session.skill(Questions).invite(form.id)
+    backend.services.session.skill(InterviewSkill).invite(form.id)
     return {"form": form.id}
 
 

@@ -70,11 +70,11 @@ async def analysed(
             affect=last.previous_affect, style=last.previous_config or style, action=last.previous_action_id
         )
     with contextlib.suppress(BedsideError):  # With no records, it talks on and learns nothing.
-        bandit = Bandit.model_validate_json(await backend.records.habit(owner, _BANDIT) or "{}")
+        bandit = Bandit.model_validate_json(await backend.records.load_state(owner, _BANDIT) or "{}")
     tuned = tune(bandit, choice, smoothed, style, thanked=mood.thanks, exploring=not need)
     if choice:
         with contextlib.suppress(BedsideError):
-            await backend.records.keep_habit(owner, _BANDIT, bandit.model_dump_json())
+            await backend.records.save_state(owner, _BANDIT, bandit.model_dump_json())
     return Analysis(need, mood, smoothed, tuned)
 
 

@@ -102,12 +102,12 @@ async def _save(patient: PatientState, before: ScheduleChanges, changes: Schedul
 
 
 def _shown(patient: PatientState, changes: ScheduleChanges) -> dict[str, Any]:
-    agenda, plan = patient.agenda, patient.agenda.plan_with(changes)
+    agenda, planner = patient.agenda, patient.agenda.planner_with(changes)
     entries = changes.appointments(agenda.card)
     return {
         "version": changes.version,
         "entries": [
-            _entry(key, entry, changes.entries.get(key)) | {"medicine": plan.is_medicine(entry)}
+            _entry(key, entry, changes.entries.get(key)) | {"medicine": planner.is_medicine(entry)}
             for key, entry in entries.items()
         ],
         "lapsed": [{"key": key, **each.model_dump()} for key, each in changes.entries.items() if key not in entries],
@@ -120,7 +120,7 @@ def _shown(patient: PatientState, changes: ScheduleChanges) -> dict[str, Any]:
         ],
         "due": [
             {"at": at.replace(tzinfo=None), "is_spoken": is_spoken, **event.model_dump(include={"reminder", "form"})}
-            for at, event, is_spoken in plan.forecast(patient.now(), _DAYS_SHOWN)
+            for at, event, is_spoken in planner.forecast(patient.now(), _DAYS_SHOWN)
         ],
     }
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from appliance.alerts.channels import Acknowledgement, parse_acknowledgement
 from appliance.alerts.device_store import DeviceAlertStore
-from appliance.alerts.health import Health
+from appliance.alerts.health import DeviceHealth
 from appliance.alerts.topics import payload, topic
 from appliance.domain.alert import AlertKind, AlertState, Fault, Severity
 from tests.alert_scenes import FLAG, HELP, REQUEST, play_scene, states, tap
@@ -132,7 +132,7 @@ def test_a_device_id_is_one_level_of_a_topic():
 
 def test_a_lost_microphone_alerts_after_a_grace_and_resolves_when_back(play):
     async def scene(manager):
-        health = Health(manager, lambda _: None)
+        health = DeviceHealth(manager, lambda _: None)
         for seconds in (5, 20):
             health.deaf(Fault.MICROPHONE)
             await asyncio.sleep(seconds)
@@ -150,7 +150,7 @@ def test_a_low_disk_and_a_restart_loop_alert(play, tmp_path, monkeypatch):
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=1000))
 
     async def scene(manager):
-        health, store = Health(manager, lambda _: None), DeviceAlertStore(tmp_path)
+        health, store = DeviceHealth(manager, lambda _: None), DeviceAlertStore(tmp_path)
         for moment in (0, 10, 20):
             await store.note_start(moment, 600)
         watching = asyncio.gather(health.watch_disk(tmp_path, store), health.watch_restarts(store, 30))
@@ -199,7 +199,7 @@ def test_forgetting_an_alert_notifies(play):
 
 def test_a_fault_that_is_sure_overtakes_the_grace(play):
     async def scene(manager):
-        health = Health(manager, lambda _: None)
+        health = DeviceHealth(manager, lambda _: None)
         health.deaf(Fault.MICROPHONE)
         health.deaf(Fault.MICROPHONE, at_once=True)
         assert await notified_at(manager, lambda: manager.active_alerts) == 0

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from appliance.alerts.health import Health
+from appliance.alerts.health import DeviceHealth
 from appliance.domain.alert import AlertKind, Fault, Severity
 from tests.alert_scenes import DAY, FLAG, HELP, HOUR, REQUEST, play_scene, tap
 from tests.fakes import FakePush
@@ -116,7 +116,7 @@ def test_a_restart_loop_does_not_spend_the_quota(server):
 
 def test_a_fault_that_comes_and_goes_leaves_room_for_the_patient_and_does_not_end_on_resolved(server):
     async def scene(manager):
-        health = Health(manager, lambda _: None)
+        health = DeviceHealth(manager, lambda _: None)
         for _ in range(140):
             await health.resolve(Fault.MICROPHONE)
             await asyncio.sleep(5)

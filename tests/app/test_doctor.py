@@ -21,7 +21,7 @@ from appliance.models.catalogue.entries import Job
 from appliance.models.catalogue.model_store import seal
 from appliance.records.store.records import Records
 from appliance.sound.speaker.embedding import DIMENSIONS, Embedding, unit
-from appliance.sound.speaker.voice_print import VOICE_PRINT_HABIT, VoicePrint
+from appliance.sound.speaker.voice_print import VOICE_PRINT_STATE_KEY, VoicePrint
 from tests.alerts.test_channels import web_server
 from tests.fakes import MORNING, SLEEP
 from tests.residents import move_in, scribble_on
@@ -126,7 +126,7 @@ def test_a_missing_or_damaged_speaker_model_and_no_voice_print_are_each_said(tmp
     ):
         with closing(Records(tmp_path)) as records:
             asyncio.run(
-                records.keep_habit(config.settings.patient.id, VOICE_PRINT_HABIT, voice_print.model_dump_json())
+                records.save_state(config.settings.patient.id, VOICE_PRINT_STATE_KEY, voice_print.model_dump_json())
             )
         assert verdicts(found()) == f"ok:Speaker model {verdict}:Voice print"
 

@@ -22,7 +22,7 @@ from appliance.card.settings_file import read_settings
 from appliance.card.toml_text import TomlText
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.dialogue.schedule.listing import describe_days
-from appliance.dialogue.schedule.plan import Plan
+from appliance.dialogue.schedule.planner import Planner
 from appliance.domain.alert import Fault
 from appliance.language.packs.pack import load_pack
 from appliance.records.store.records import Records
@@ -40,7 +40,7 @@ def read(text):
 def due(text, days, start=MONDAY, zone=UTC):
     card, _ = read(text)
     assert not card.held
-    return [each.at for each in Plan(card, zone).forecast(start, days) if each.is_spoken]
+    return [each.at for each in Planner(card, zone).forecast(start, days) if each.is_spoken]
 
 
 def table(text):

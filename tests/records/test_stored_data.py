@@ -36,7 +36,7 @@ def schema_1(tmp_path):
 def test_records_of_schema_1(schema_1):
     with closing(Records(schema_1)) as records:
         write_reports(asyncio.run(records.latest("p1")), schema_1 / "exports")
-        assert Endpointer.model_validate_json(asyncio.run(records.habit("p1", "patience"))).pauses == [2.0]
+        assert Endpointer.model_validate_json(asyncio.run(records.load_state("p1", "patience"))).pauses == [2.0]
     [report] = reports_in(schema_1)
     assert outcomes(report) == [("answered", False), ("answered", 7), ("answered", -1), ("not_asked", None)]
     assert said_by("patient", report["questions"][3]) == ["Help!"]
@@ -54,7 +54,7 @@ def test_everything_of_schema_2(tmp_path):
         for interview_id in await records.interview_ids():
             write_reports(await records.load(interview_id), tmp_path / "exports")
         assert "Anna visits" in (await Facts(database, "p1", PACK).recall("Who visits?"))[0].text
-        assert Learned.model_validate_json(await records.habit("p1", "manner")).style.pace == "normal"
+        assert Learned.model_validate_json(await records.load_state("p1", "manner")).style.pace == "normal"
         assert [each.reply for each in await ScheduledEventLog(database, "p1").between(day, day)] == ["Yes."]
         assert (await MessageLog(database, "p1").latest(1))[0].spoken_at
         assert "at four" in (await TalkLog(database, "p1").traces(1))[0]["reply"]

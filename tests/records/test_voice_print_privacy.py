@@ -11,7 +11,7 @@ from appliance.records.store import backups
 from appliance.records.store.erasure import erase
 from appliance.records.store.records import Records
 from appliance.records.store.transfer import take_in, write_backup
-from appliance.sound.speaker.voice_print import VOICE_PRINT_HABIT, VoicePrint
+from appliance.sound.speaker.voice_print import VOICE_PRINT_STATE_KEY, VoicePrint
 from tests.made_up_voices import Bedroom
 from tests.residents import files_holding, move_in
 
@@ -20,12 +20,12 @@ HERS, HIS = (Bedroom(seed).know_the_patient().tracker.voice_print for seed in (1
 
 def keep(data, patient, voice_print):
     with closing(Records(data)) as records:
-        asyncio.run(records.keep_habit(patient, VOICE_PRINT_HABIT, voice_print.model_dump_json()))
+        asyncio.run(records.save_state(patient, VOICE_PRINT_STATE_KEY, voice_print.model_dump_json()))
 
 
 def stored(data, patient):
     with closing(Records(data)) as records:
-        return VoicePrint.from_json(asyncio.run(records.habit(patient, VOICE_PRINT_HABIT)))
+        return VoicePrint.from_json(asyncio.run(records.load_state(patient, VOICE_PRINT_STATE_KEY)))
 
 
 def a_piece_of(voice_print):

@@ -8,7 +8,7 @@ from bench.subject import write_card
 
 from appliance.card.settings import Settings
 from appliance.dialogue.skills.interview.proxy import proxy_named
-from appliance.dialogue.skills.interview.skill import Questions
+from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.language.packs.pack import load_pack
 from appliance.sound.speaker.embedding import unit
 from appliance.sound.speaker.voice_print import VoicePrint
@@ -170,7 +170,7 @@ def test_over_a_programme_the_patient_can_use_the_name_and_call(spoken):
 def test_over_a_programme_an_unknown_voice_is_asked_about(spoken, tmp_path, reply, outcome):
     async def scene(room):
         await drama(room)
-        room.session.skill(Questions).invitation = "bench"
+        room.session.skill(InterviewSkill).invitation = "bench"
         await drama(room, 1)
         await room.until_said("good time")
         await room.say("Yes, yes, please.", 3)

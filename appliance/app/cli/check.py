@@ -12,7 +12,7 @@ from appliance.card.forms.questions import as_written
 from appliance.card.forms.rule_listing import describe_rules
 from appliance.card.settings import Settings
 from appliance.card.settings_file import default_card
-from appliance.dialogue.schedule.plan import Plan
+from appliance.dialogue.schedule.planner import Planner
 from appliance.domain.clock import local_now
 
 _MOST_DAYS = 366
@@ -51,6 +51,6 @@ def check(
 def _due(settings: Settings, days: int) -> list[dict[str, object]]:
     return [
         {"at": f"{at:%Y-%m-%dT%H:%M:%S}", "reminder": event.reminder, "form": event.form, "medicine": event.medicine}
-        for at, event, is_spoken in Plan(settings).forecast(local_now(), days)
+        for at, event, is_spoken in Planner(settings).forecast(local_now(), days)
         if is_spoken
     ]

@@ -12,7 +12,7 @@ from appliance.card.schedule.moments import phrase, plain_text
 from appliance.card.schedule.timetable import Appointment
 from appliance.card.settings import Settings
 from appliance.card.spelling import suggestion
-from appliance.dialogue.schedule.plan import Plan
+from appliance.dialogue.schedule.planner import Planner
 from appliance.domain import clock
 from appliance.language.sentences import doubtful_amounts, spoken
 
@@ -20,7 +20,7 @@ _NOT_DAILY = re.compile(phrase("weekly", "fortnightly", "alternate_days") + "|ev
 
 
 def check_schedule(settings: Settings, forms: Survey) -> Iterator[Finding]:
-    plan, held = Plan(settings), {each.number for each in settings.held if each.table == "schedule"}
+    plan, held = Planner(settings), {each.number for each in settings.held if each.table == "schedule"}
     for number, entry in zip((n for n in count() if n not in held), settings.schedule, strict=False):
         found = (*_form(entry, forms), *_timing(entry, settings, plan), *_wording(entry, settings.patient.language))
         yield from (finding._replace(place=("schedule", number, *finding.place)) for finding in found)
@@ -47,7 +47,7 @@ def _form(entry: Appointment, forms: Survey) -> Iterator[Finding]:
         yield Finding(("form",), f"there is no form {quoted(entry.form)}", cure)
 
 
-def _timing(entry: Appointment, settings: Settings, plan: Plan) -> Iterator[Finding]:
+def _timing(entry: Appointment, settings: Settings, plan: Planner) -> Iterator[Finding]:
     times = ((datetime.min + since_midnight).time() for since_midnight in entry.at)
     quiet = [f"{each:%H:%M}" for each in times if settings.quiet_hours and settings.quiet_hours.hold_at(each)]
     if quiet:

@@ -5,7 +5,7 @@ import contextlib
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 
-from appliance.alerts.health import Health
+from appliance.alerts.health import DeviceHealth
 from appliance.app.daemon.config import Config
 from appliance.app.daemon.loading import load_any_voice, load_recogniser
 from appliance.app.daemon.unattended import Unattended
@@ -54,7 +54,7 @@ class Recognisers:
 async def listening(
     config: Config,
     monitor: CallMonitor,
-    health: Health,
+    health: DeviceHealth,
     recognisers: Recognisers,
     device: AudioDevice,
     speakers: SpeakerTracker,

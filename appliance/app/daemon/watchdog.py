@@ -7,7 +7,7 @@ import os
 import socket
 from collections.abc import Awaitable, Callable, Iterator
 
-from appliance.alerts.health import Health
+from appliance.alerts.health import DeviceHealth
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +28,7 @@ def notify(message: str) -> None:
 class Watchdog:
     """It is fed from the event loop, so a blocked loop starves it too."""
 
-    def __init__(self, health: Health) -> None:
+    def __init__(self, health: DeviceHealth) -> None:
         self._health = health
         self._probe: Callable[[], Awaitable[object]] | None = None
         self._answer: asyncio.Future[object] | None = None

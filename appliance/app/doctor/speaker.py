@@ -11,7 +11,7 @@ from appliance.models.catalogue.entries import Job
 from appliance.records.store import backups
 from appliance.records.store.folder import RECORDS
 from appliance.records.store.records import Records
-from appliance.sound.speaker.voice_print import VOICE_PRINT_HABIT, VoicePrint
+from appliance.sound.speaker.voice_print import VOICE_PRINT_STATE_KEY, VoicePrint
 
 _MEANWHILE = "the device cannot tell the patient from a television or a visitor"
 
@@ -39,4 +39,4 @@ async def _voice_print(config: Config) -> VoicePrint:
     if not path.exists() or not await asyncio.to_thread(backups.is_sound, path):
         return VoicePrint()
     with contextlib.closing(Records(config.data)) as records:
-        return VoicePrint.from_json(await records.habit(config.settings.patient.id, VOICE_PRINT_HABIT))
+        return VoicePrint.from_json(await records.load_state(config.settings.patient.id, VOICE_PRINT_STATE_KEY))

@@ -35,7 +35,7 @@ from appliance.records.store.records import Records
 from appliance.records.store.talk import Exchange, TalkLog
 from appliance.safety.calls import PatientCalls
 from appliance.sound.speaker.tracker import SpeakerTracker
-from appliance.sound.speaker.voice_print import VOICE_PRINT_HABIT, VoicePrint
+from appliance.sound.speaker.voice_print import VOICE_PRINT_STATE_KEY, VoicePrint
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class PatientState:
         self.last_heard: datetime | None = None
         self.talk_phrases: Counter[str] = Counter()
         self._hushed_until = ""
-        self._kept = self._habits()
+        self._kept = self._states()
         self._unsaved: list[tuple[str, str | None]] = []
         self._turns, self._failing = 0, False
         self._saving, self._learning = asyncio.Lock(), asyncio.Lock()
@@ -87,12 +87,12 @@ class PatientState:
     async def load(self) -> None:
         with self.despite_the_disk():
             for name, default in self._kept.items():
-                self._kept[name] = await self.records.habit(self.config.id, name) or default
+                self._kept[name] = await self.records.load_state(self.config.id, name) or default
             kept, self._hushed_until = self._kept, self._kept[_HUSH]
             self.manner.learned = Learned.model_validate_json(kept[_MANNER])
             self.endpointer = Endpointer.model_validate_json(kept[_ENDPOINTER])
             if self.config.learn_voice:  # Otherwise the save below puts an empty print in its place.
-                self.speakers.voice_print = VoicePrint.from_json(kept[VOICE_PRINT_HABIT])
+                self.speakers.voice_print = VoicePrint.from_json(kept[VOICE_PRINT_STATE_KEY])
             self.last_heard = datetime.fromisoformat(kept[_HEARD]) if kept[_HEARD] else None
             self.talk_phrases = Counter(json.loads(kept[_PHRASES]))
             self.playing.places = Places.model_validate_json(kept[_PLACES])
@@ -126,14 +126,14 @@ class PatientState:
         with self.despite_the_disk():
             await self.events.keep(event)
 
-    async def habit(self, name: str) -> str | None:
+    async def load_state(self, name: str) -> str | None:
         with self.despite_the_disk():
-            return await self.records.habit(self.config.id, name)
+            return await self.records.load_state(self.config.id, name)
         return None
 
-    async def keep_habit(self, name: str, content: str) -> None:
+    async def save_state(self, name: str, content: str) -> None:
         with self.despite_the_disk():
-            await self.records.keep_habit(self.config.id, name, content)
+            await self.records.save_state(self.config.id, name, content)
 
     async def redact(self, words: str) -> None:
         """From talk, and from what is waiting to be remembered."""
@@ -190,9 +190,9 @@ class PatientState:
                 while self._unsaved:
                     await self.log.add_remark(*self._unsaved[0], self.now())
                     del self._unsaved[0]
-                for name, content in self._habits().items():
+                for name, content in self._states().items():
                     if content != self._kept[name]:
-                        await self.records.keep_habit(self.config.id, name, content)
+                        await self.records.save_state(self.config.id, name, content)
                         self._kept[name] = content
         if self._turns >= _TURNS_TO_LEARN:
             self._turns, self._at_leisure = 0, self.tasks.start("Remembering", self._learn(at_leisure=True))
@@ -220,11 +220,11 @@ class PatientState:
                 log.error("%s Until then, nothing new is remembered.", error)
             self._failing = True
 
-    def _habits(self) -> dict[str, str]:
+    def _states(self) -> dict[str, str]:
         return {
             _MANNER: self.manner.learned.model_dump_json(),
             _ENDPOINTER: self.endpointer.model_dump_json(),
-            VOICE_PRINT_HABIT: self.speakers.voice_print.model_dump_json(),
+            VOICE_PRINT_STATE_KEY: self.speakers.voice_print.model_dump_json(),
             _INTELLIGIBILITY: self.intelligibility.model_dump_json(),
             _HUSH: self._hushed_until,
             _PLACES: self.playing.places.model_dump_json(),

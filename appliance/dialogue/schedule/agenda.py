@@ -17,7 +17,7 @@ from itertools import chain
 from appliance.alerts.service import Alerts
 from appliance.card.settings import Settings
 from appliance.dialogue.schedule.changes import ScheduleChanges
-from appliance.dialogue.schedule.plan import Plan
+from appliance.dialogue.schedule.planner import Planner
 from appliance.domain import clock
 from appliance.domain.alert import AlertKind, Fault, Severity
 from appliance.domain.errors import BedsideError
@@ -55,7 +55,7 @@ class Agenda:
         self.card, self.changes = settings, ScheduleChanges()
         self._settings, self._records, self._now = settings, records, now
         self._changed_at: float | None = None
-        self._plan, self._clock = Plan(settings, zone), clock.JumpDetector(now)
+        self._planner, self._clock = Planner(settings, zone), clock.JumpDetector(now)
         self._log = ScheduledEventLog(records.database, settings.patient.id)
         self._day: date | None = None
         self._jumps = 0
@@ -65,31 +65,31 @@ class Agenda:
         self._spoken_after: dict[tuple[time, str], float] = {}  # In seconds since the start.
 
     async def load(self) -> None:
-        if stored := await self._records.habit(self.card.patient.id, _CHANGES):
+        if stored := await self._records.load_state(self.card.patient.id, _CHANGES):
             self._use(ScheduleChanges.model_validate_json(stored))
         await self.refresh()
 
     async def change(self, changes: ScheduleChanges) -> None:
         """What was due before now is neither spoken nor missed."""
-        await self._records.keep_habit(self.card.patient.id, _CHANGES, changes.model_dump_json())
+        await self._records.save_state(self.card.patient.id, _CHANGES, changes.model_dump_json())
         self._use(changes)
         self._changed_at, self._jumps = self._now().timestamp(), -1  # So that the day is laid out again.
         await self.refresh()
 
-    def plan_with(self, changes: ScheduleChanges) -> Plan:
-        return Plan(changes.applied_to(self.card), self._plan.zone, changes.away)
+    def planner_with(self, changes: ScheduleChanges) -> Planner:
+        return Planner(changes.applied_to(self.card), self._planner.zone, changes.away)
 
     def _use(self, changes: ScheduleChanges) -> None:
-        self.changes, self._settings, self._plan = changes, changes.applied_to(self.card), self.plan_with(changes)
+        self.changes, self._settings, self._planner = changes, changes.applied_to(self.card), self.planner_with(changes)
 
     @property
     def is_quiet(self) -> bool:
         """Whether the device should speak only when spoken to, or about medicine."""
-        return self._plan.is_quiet_at(self._now())
+        return self._planner.is_quiet_at(self._now())
 
     @property
     def is_away(self) -> bool:
-        return self._plan.is_away_on(self._today())
+        return self._planner.is_away_on(self._today())
 
     def today(self) -> list[ScheduledEvent]:
         return [scheduled for scheduled in self._events if scheduled.due.date() == self._day]
@@ -102,7 +102,7 @@ class Agenda:
         """Within a week. None if the time is unconfirmed, or if an entry that is held might come sooner."""
         if not self.clock_is_sure() or any(held.table == "schedule" for held in self._settings.held):
             return None
-        later = (each for ahead in range(1, 8) for each in self._plan.events_on(self._today() + timedelta(ahead)))
+        later = (each for ahead in range(1, 8) for each in self._planner.events_on(self._today() + timedelta(ahead)))
         return next((each for each in chain(self.still_to_come(), later) if each.medicine), None)
 
     def unconfirmed(self) -> ScheduledEvent | None:
@@ -138,7 +138,7 @@ class Agenda:
                 await self.look(alerts)
             except BedsideError as error:
                 log.debug("%s", error)  # The disk's own alert tells of it.
-            if not self._plan.needs_the_time or self.clock_is_sure():
+            if not self._planner.needs_the_time or self.clock_is_sure():
                 await alerts.health.resolve(Fault.CLOCK)
             elif self._clock.seconds_running() >= _CLOCK_GRACE_SECONDS:
                 await alerts.health.raise_fault(Fault.CLOCK)
@@ -169,7 +169,7 @@ class Agenda:
                 await self._note_first_seen(today)
             return
         days = (today - timedelta(days=1), today)
-        planned = {(each.due, each.subject): each for day in days for each in self._plan.events_on(day)}
+        planned = {(each.due, each.subject): each for day in days for each in self._planner.events_on(day)}
         logged = {(each.due, each.subject): each for each in await self._log.between(*days)}
         logged = {key: each for key, each in logged.items() if each.due.date() < today or not self._is_premature(each)}
         await self._note_first_seen(today)
@@ -193,27 +193,27 @@ class Agenda:
         since = self._clock.steady_since()
         if logged.spoken_at:
             return logged.spoken_at.timestamp() - since >= _ANOTHER_DOSE_SECONDS
-        closes = self._plan.due_at(logged) + _open_for(logged)
+        closes = self._planner.due_at(logged) + _open_for(logged)
         return logged.standing is Standing.MISSED and closes.timestamp() > since
 
     async def _note_first_seen(self, today: date) -> None:
         """What fell due before it was on the card was not missed, and a reworded reminder is not said again."""
         patient, started = self._settings.patient.id, self._now().timestamp() - self._clock.seconds_running()
         started = self._changed_at or started
-        stored: dict[str, float] = json.loads(await self._records.habit(patient, _FIRST_SEEN) or "{}")
+        stored: dict[str, float] = json.loads(await self._records.load_state(patient, _FIRST_SEEN) or "{}")
         days = (today + timedelta(days=ahead) for ahead in range(-1, 7))
-        keys = {_key(scheduled) for day in days for scheduled in self._plan.events_on(day)}
+        keys = {_key(scheduled) for day in days for scheduled in self._planner.events_on(day)}
         self._first_seen = {key: min(stored.get(key, started), started) for key in keys}
         self._has_kept_first_seen = self.clock_is_sure()
         if self._has_kept_first_seen and self._first_seen != stored:
-            await self._records.keep_habit(patient, _FIRST_SEEN, json.dumps(self._first_seen))
+            await self._records.save_state(patient, _FIRST_SEEN, json.dumps(self._first_seen))
 
     def _is_new(self, scheduled: ScheduledEvent) -> bool:
-        due = self._plan.due_at(scheduled) + _NEW_GRACE
+        due = self._planner.due_at(scheduled) + _NEW_GRACE
         return not scheduled.spoken_at and self._first_seen.get(_key(scheduled), float("inf")) > due.timestamp()
 
     def _is_ready(self, scheduled: ScheduledEvent) -> bool:
-        if not (scheduled.open and self._plan.may_speak(scheduled, self._now())):
+        if not (scheduled.open and self._planner.may_speak(scheduled, self._now())):
             return False
         if scheduled.reminder:
             last = self._spoken_after.get((scheduled.due.time(), scheduled.subject), float("-inf"))
@@ -229,7 +229,7 @@ class Agenda:
 
     async def _match_interview(self, scheduled: ScheduledEvent, alerts: Alerts, *, over: bool) -> None:
         """However it was begun, an interview with an answer in it is the check-in. "Stop" ends the asking."""
-        due, taken = self._plan.due_at(scheduled), {each.interview for each in self._events}
+        due, taken = self._planner.due_at(scheduled), {each.interview for each in self._events}
         for interview in await self._records.interviews(self._settings.patient.id, due - _DONE_EARLY, due + _FORM_OPEN):
             status = interview.progress.status
             if f"form:{interview.form.id.lower()}" != scheduled.subject or interview.id in taken:
@@ -261,10 +261,10 @@ class Agenda:
             log.error("%s The schedule goes on, but a restart could repeat a reminder.", error)
 
     def _age(self, scheduled: ScheduledEvent) -> timedelta:
-        return timedelta(seconds=self._now().timestamp() - self._plan.due_at(scheduled).timestamp())
+        return timedelta(seconds=self._now().timestamp() - self._planner.due_at(scheduled).timestamp())
 
     def _today(self) -> date:
-        return self._now().astimezone(self._plan.zone).date()
+        return self._now().astimezone(self._planner.zone).date()
 
 
 def _open_for(scheduled: ScheduledEvent) -> timedelta:

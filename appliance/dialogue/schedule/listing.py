@@ -5,14 +5,14 @@ from datetime import date, datetime, timedelta
 
 from appliance.card.schedule.timetable import Appointment
 from appliance.card.settings import Settings
-from appliance.dialogue.schedule.plan import Plan
+from appliance.dialogue.schedule.planner import Planner
 
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _TABLES = {"schedule": "an entry", "quiet_hours": "the quiet hours", "away": "the days away"}
 
 
 def describe_entries(settings: Settings) -> Iterator[str]:
-    plan = Plan(settings)
+    plan = Planner(settings)
     for entry in settings.schedule:
         times = ", ".join(f"{datetime.min + since_midnight:%H:%M}" for since_midnight in entry.at)
         yield f"At {times}, {_days(entry)}: {_subject(entry.form, entry.reminder, medicine=plan.is_medicine(entry))}"
@@ -26,7 +26,7 @@ def describe_entries(settings: Settings) -> Iterator[str]:
 
 def describe_days(settings: Settings, start: datetime, days: int) -> Iterator[str]:
     """So many times 24 hours, of which the first and the last day are only parts."""
-    plan = Plan(settings)
+    plan = Planner(settings)
     coming, first = plan.forecast(start, days), start.astimezone(plan.zone).date()
     for day in (first + timedelta(ahead) for ahead in range(days + 1)):
         due = [each for each in coming if each.at.date() == day]

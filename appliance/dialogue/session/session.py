@@ -16,7 +16,7 @@ from appliance.dialogue.conversation.reply import Reply
 from appliance.dialogue.session.speaker_check import SpeakerCheck
 from appliance.dialogue.skills.chat import ChatConversation
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
-from appliance.dialogue.skills.interview.skill import Questions
+from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.registry import SKILLS
 from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt, Skill
 from appliance.domain.alert import AlertKind, Severity
@@ -56,7 +56,7 @@ class Session:
         self.patient, self.monitor, self.changes = patient, monitor, ChangeSignal()
         self._skills = [skill(patient) if issubclass(skill, PatientSkill) else skill() for skill in SKILLS]
         self._own = [skill for skill in self._skills if isinstance(skill, PatientSkill)]
-        self.interviews = self.skill(Questions).interviews
+        self.interviews = self.skill(InterviewSkill).interviews
         self._inbox = asyncio.Queue[tuple[Callable[[], Awaitable[Any]], asyncio.Future[Any]]](_INBOX_SIZE)
         self.concerns = Concerns(patient)
         self._speaker_check, self._distressed_turns = SpeakerCheck(patient, self._prepare), 0

@@ -17,7 +17,7 @@ from appliance.language.understanding.numerals import with_digits
 
 MOST_REMINDERS = 50
 
-_HABIT = "own_reminders"
+_STATE_KEY = "own_reminders"
 _MOST_LISTED = 6
 _STILL_WORTH_SAYING = timedelta(hours=2)
 _SAY_AGAIN_AFTER = timedelta(minutes=2)
@@ -43,7 +43,7 @@ class OwnReminders(PatientSkill):
         self._tried_at: datetime | None = None
 
     async def load(self) -> None:
-        self._reminders = _STORED.validate_json(await self.patient.habit(_HABIT) or "[]")
+        self._reminders = _STORED.validate_json(await self.patient.load_state(_STATE_KEY) or "[]")
 
     async def respond(self, context: SkillContext) -> Response | None:
         match context.intent:
@@ -152,7 +152,7 @@ class OwnReminders(PatientSkill):
     async def _keep(self, add: OwnReminder | None = None, remove: list[OwnReminder] | None = None) -> None:
         kept = [each for each in self._reminders if each not in (remove or ()) and each != add]
         self._reminders = sorted([*kept, *filter(None, [add])], key=lambda each: each.at)
-        await self.patient.keep_habit(_HABIT, _STORED.dump_json(self._reminders).decode())
+        await self.patient.save_state(_STATE_KEY, _STORED.dump_json(self._reminders).decode())
 
     def _now(self) -> datetime:
         return self.patient.now().replace(tzinfo=None)

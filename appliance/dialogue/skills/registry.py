@@ -8,13 +8,13 @@ from appliance.dialogue.skills.clock import Clock
 from appliance.dialogue.skills.diary import Diary
 from appliance.dialogue.skills.exercises import Exercises
 from appliance.dialogue.skills.games import Games
-from appliance.dialogue.skills.health import Health
-from appliance.dialogue.skills.interview.skill import Questions
+from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.listening import Listening
 from appliance.dialogue.skills.memory import Memory
 from appliance.dialogue.skills.messages import Messages
 from appliance.dialogue.skills.own_reminders import OwnReminders
 from appliance.dialogue.skills.reassurance import Reassurance
+from appliance.dialogue.skills.referral import Referral
 from appliance.dialogue.skills.reminders import Reminders
 from appliance.dialogue.skills.reminiscence import Reminiscence
 from appliance.dialogue.skills.sending import Sending
@@ -25,13 +25,24 @@ from appliance.dialogue.skills.voice_print import VoicePrintReset
 from appliance.language.understanding.intents import Intents, is_about_medicine
 
 SKILLS: tuple[type[Skill], ...] = (
-    *(Reminders, Messages, OwnReminders, Diary, Sending, VoicePrintReset, Memory, SpeakingStyle, Questions, Health),
+    *(
+        Reminders,
+        Messages,
+        OwnReminders,
+        Diary,
+        Sending,
+        VoicePrintReset,
+        Memory,
+        SpeakingStyle,
+        InterviewSkill,
+        Referral,
+    ),
     *(Exercises, Reassurance, Games, Listening, Clock, Reminiscence, SmallTalk),
 )
 INTENTS = Intents(
     [intent for skill in SKILLS for intent in skill.intents], [name for skill in SKILLS for name in skill.commands]
 )
-_MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Health.intents)
+_MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Referral.intents)
 
 
 async def intent_of(text: str, agents: Agents) -> str | None:

@@ -12,7 +12,7 @@ from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePro
 from appliance.language.understanding.agreement import agrees
 from appliance.language.words import plain
 
-_HABIT = "reminiscence"
+_STATE_KEY = "reminiscence"
 _DAYTIME = range(10, 18)
 _MOST_TALKS_A_DAY = 2
 _LEFT_ALONE = timedelta(hours=3)
@@ -35,7 +35,7 @@ class Reminiscence(PatientSkill):
         self._state, self._since = _State(), patient.now()
 
     async def load(self) -> None:
-        self._state = _State.model_validate_json(await self.patient.habit(_HABIT) or "{}")
+        self._state = _State.model_validate_json(await self.patient.load_state(_STATE_KEY) or "{}")
 
     async def respond(self, context: SkillContext) -> Response | None:
         self._note_occasion(context)
@@ -127,7 +127,7 @@ class Reminiscence(PatientSkill):
 
     async def _keep(self, **changes: object) -> None:
         self._state = self._state.model_copy(update=changes)
-        await self.patient.keep_habit(_HABIT, self._state.model_dump_json())
+        await self.patient.save_state(_STATE_KEY, self._state.model_dump_json())
 
 
 def _question(known: list[str], context: SkillContext) -> list[Line]:

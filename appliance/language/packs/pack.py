@@ -15,7 +15,7 @@ from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
 from appliance.language.packs.routes import Details, Moods, Routes
-from appliance.language.packs.rules import Choices, Cue, Health, Numbers, Part, Words, WordSet, YesNo
+from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, Part, Words, WordSet, YesNo
 from appliance.language.packs.spoken import Spoken
 from appliance.language.packs.talk import LifeTopic, MemoryRules, Talk
 
@@ -51,7 +51,7 @@ class Pack(Part, frozen=True):
     yes_no: YesNo
     numbers: Numbers
     choices: Choices
-    health: Health
+    health: HealthWords
     routes: Routes
     details: Details
     moods: Moods

@@ -182,7 +182,7 @@ class Subject(Part, frozen=True):
     event: bool = False
 
 
-class Health(Part, frozen=True):
+class HealthWords(Part, frozen=True):
     well: Cue
     ill: Cue
     unable: Cue

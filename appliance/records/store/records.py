@@ -119,12 +119,12 @@ class Records:
 
         return await self.database.run(read)
 
-    async def habit(self, patient_id: str, name: str) -> str | None:
+    async def load_state(self, patient_id: str, name: str) -> str | None:
         query = "SELECT content FROM habits WHERE patient_id = ? AND name = ?"
         content: str | None = await self.database.run(lambda db: db.execute(query, (patient_id, name)).get)
         return content
 
-    async def keep_habit(self, patient_id: str, name: str, content: str) -> None:
+    async def save_state(self, patient_id: str, name: str, content: str) -> None:
         query = "REPLACE INTO habits VALUES (?, ?, ?)"
         await self.database.run(lambda db: db.execute(query, (patient_id, name, content)).get)
 

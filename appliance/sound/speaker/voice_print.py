@@ -15,7 +15,7 @@ from appliance.sound.speaker.embedding import DIMENSIONS, TELLING_SECONDS, Embed
 
 log = logging.getLogger(__name__)
 
-VOICE_PRINT_HABIT = "voice_print"
+VOICE_PRINT_STATE_KEY = "voice_print"
 
 # Likeness, by seconds of speech. Losing the patient's words is worse than keeping another's, and one word says little.
 _OTHER_BELOW = {0.7: 0, 0.9: 0.7, 1.5: 0.8, 2: 0.85, 3: 0.875, 6: 0.89}

@@ -13,7 +13,7 @@ from appliance.language.understanding.agreement import agrees
 _USUAL_FORM = "parkinson-short"
 
 
-class Questions(PatientSkill):
+class InterviewSkill(PatientSkill):
     """`invitation` is a form that a caregiver wants asked now, even in quiet hours.
 
     `outcome` is what became of the last: waiting, asked, declined or begun.

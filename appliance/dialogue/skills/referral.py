@@ -13,7 +13,7 @@ _SOCIAL = (None, "how_are_you", "greeting", "thanks")
 _ENOUGH_WORDS = 4  # "Pink ones" may as well be roses.
 
 
-class Health(Skill):
+class Referral(Skill):
     intents = ("next_medicine",)
 
     async def respond(self, context: SkillContext) -> Response | None:

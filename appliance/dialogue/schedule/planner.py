@@ -26,7 +26,7 @@ class Forecast(NamedTuple):
     is_spoken: bool
 
 
-class Plan:
+class Planner:
     """The days of an `absence` that was set on the care page count beside the card's days away."""
 
     def __init__(self, settings: Settings, zone: tzinfo | None = None, absence: Absence | None = None) -> None:
