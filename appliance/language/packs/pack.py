@@ -14,6 +14,8 @@ from appliance.language.packs.calendar import Calendar
 from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
+from appliance.language.packs.people import PeopleRules
+from appliance.language.packs.replies import Replies
 from appliance.language.packs.routes import Details, Moods, Routes
 from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, Part, Words, WordSet, YesNo
 from appliance.language.packs.spoken import Spoken
@@ -58,6 +60,8 @@ class Pack(Part, frozen=True):
     calls: Calls
     call_replies: CallReplies
     concerns: Concerns
+    replies: Replies
+    people: PeopleRules
     calendar: Calendar
     spoken: Spoken | None = None
     phrases: dict[str, list[str]]
