@@ -11,7 +11,7 @@ from itertools import dropwhile
 
 from appliance.domain.reading import Found
 from appliance.language.packs.pack import Pack
-from appliance.language.packs.rules import Health, Subject
+from appliance.language.packs.rules import HealthWords, Subject
 from appliance.language.understanding.mentions import Mention, mentions_in, negation_of
 from appliance.language.words import content, statements, without
 
@@ -75,7 +75,7 @@ class Topic:
         return Found((sure or found)[0].value, agreed)
 
     def _mentions(self, parts: Sequence[str]) -> list[Mention]:
-        sources: list[tuple[Subject | Health, bool]] = [(subject, True) for subject in self.subjects]
+        sources: list[tuple[Subject | HealthWords, bool]] = [(subject, True) for subject in self.subjects]
         sources.append((self.pack.health, False))
         cues = [(cue, well, direct) for each, direct in sources for cue, well in ((each.well, True), (each.ill, False))]
         return mentions_in(parts, cues)
