@@ -8,6 +8,7 @@ from appliance.domain.reading import Affect, Awaiting, Context, Found, Mood, Rea
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.affect import mood
 from appliance.language.understanding.concerns import ConcernFinder
+from appliance.language.understanding.replies import ReplyReader
 from appliance.language.understanding.reply_classifiers import ReplyClassifiers
 from appliance.language.understanding.routing import Router
 from appliance.language.understanding.urgency import NeedFinder
@@ -23,6 +24,7 @@ class Reader:
 
     def __init__(self, pack: Pack, needs: NeedFinder, classifiers: ReplyClassifiers | None = None) -> None:
         self.needs, self.concerns = needs, ConcernFinder(pack, classifiers.concerns if classifiers else None)
+        self.replies = ReplyReader(pack)
         self._pack = pack
         self._classifiers = classifiers
         self._router = Router(pack, classifiers)
