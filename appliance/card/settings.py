@@ -96,6 +96,7 @@ class Caregiver(Section, frozen=True):
     """With no `gets`, they get every kind. Neither that nor `hours` keeps an emergency from them."""
 
     name: Text
+    relation: Text | None = None
     push: Annotated[tuple[str, ...], OneOrMore] = ()
     gets: Annotated[tuple[Annotated[str, AfterValidator(_alert_kind)], ...], Listed] = ()
     hours: Annotated[Hours | None, BeforeValidator(read_hours)] = None

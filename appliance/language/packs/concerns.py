@@ -6,6 +6,7 @@ from appliance.language.packs.rules import Cue, Part
 
 class Concerns(Part, frozen=True):
     cues: dict[Concern, Cue]
+    topics: dict[Concern, Cue]
     elsewhere: Cue
     refusal: Cue
     alone: Cue

@@ -9,6 +9,7 @@ _RULE_WEIGHT, _ELSEWHERE_WEIGHT = 30, 0.1
 # The rest may well name another person or time, and still be about the patient now.
 _OFTEN_OF_OTHERS = (Concern.FALL, Concern.SYMPTOM)
 _FEWEST_WORDS = 3
+_GRAVEST = (Concern.WISH_TO_DIE, Concern.MISTREATMENT, Concern.WRONG_DOSE)
 # Of two that are about as likely, it is safer to take these.
 _GRAVER = {Concern.MOOD: Concern.WISH_TO_DIE, Concern.MEDICINE: Concern.WRONG_DOSE}
 
@@ -18,6 +19,19 @@ class ConcernFinder:
         self._pack, self._classifier = pack, classifier
 
     def find(self, text: str) -> Concern | None:
+        return next(iter(self.find_all(text)), None)
+
+    def find_all(self, text: str) -> tuple[Concern, ...]:
+        """The gravest first."""
+        found = {self._likeliest(text), *map(self._by_rule, statements(text, self._pack))}
+        return tuple(concern for concern in dict.fromkeys((*_GRAVEST, *Concern)) if concern in found)
+
+    def asked_about(self, question: str) -> frozenset[Concern]:
+        """The kinds that a form's question is itself about."""
+        words = spoken(question, self._pack)
+        return frozenset(kind for kind, cue in self._pack.concerns.topics.items() if cue.search(words))
+
+    def _likeliest(self, text: str) -> Concern | None:
         ruled = self._by_rule(text)
         if not self._classifier or len(spoken(text, self._pack).split()) < _FEWEST_WORDS:
             return ruled
