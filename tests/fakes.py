@@ -37,6 +37,8 @@ from tests.made_up_voices import PATIENT, speech
 PACK = load_pack("en")
 MORNING = datetime(2026, 3, 2, 10, tzinfo=UTC)
 
+RELATIONS = {"Anna": "daughter", "Paul": "son"}
+
 SLEEP = "How have you been sleeping lately?"
 FALLS = {"text": "Have you had a fall this week?", "type": "yes_no"}
 PAIN = {"text": "From zero to ten, how is your pain?", "type": "number", "min": 0, "max": 10}
@@ -126,7 +128,7 @@ async def session_in(
     pushes = {"Anna": FakePush()} if pushes is None else pushes
     own = Settings(
         patient=PatientConfig(id=patient, name="Margaret", language=language),
-        caregivers=[{"name": name} for name in pushes],
+        caregivers=[{"name": name, "relation": RELATIONS.get(name)} for name in pushes],
     )
     settings = (settings or own).model_copy(update={"patient": own.patient, "caregivers": own.caregivers})
     config, store = Config(card, folder, settings), DeviceAlertStore(folder)

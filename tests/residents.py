@@ -7,6 +7,7 @@ from datetime import timedelta
 import apsw
 
 from appliance.domain.interview import Interview, Outcome, Progress, Trace, Turn
+from appliance.domain.utterance import Utterance
 from appliance.records.reports.export import write_reports
 from appliance.records.store.records import Records
 from tests.fakes import MORNING, SLEEP, form_of
@@ -25,26 +26,29 @@ def move_in(data, patient, words, *, days_later=0, reports=False):
         started_at=at,
         updated_at=at,
     )
-    turn = Turn(question=0, speaker="patient", text=words, role="answer", at=at)
+    said = Utterance(interview.id, at, words)
+    turn = Turn(question=0, speaker="patient", text=words, role="answer", at=at, utterance_id=said.id)
     rest = """
-        INSERT INTO facts (patient_id, text, quote, interview_id, learned_at) VALUES (:who, :words, :words, :id, :at);
+        INSERT INTO facts (patient_id, text, quote, interview_id, learned_at, key)
+            VALUES (:who, :words, :words, :id, :at, :id || 'f');
         INSERT INTO vectors (fact_id, patient_id, embedder, vector)
             VALUES (last_insert_rowid(), :who, 'test', CAST(:words AS BLOB));
-        INSERT INTO remarks (patient_id, text, at) VALUES (:who, :words, :at);
-        INSERT INTO exchanges (patient_id, at, heard, reply, trace) VALUES (:who, :at, :words, 'I see.', '{}');
+        INSERT INTO remarks (patient_id, utterance_id, at) VALUES (:who, :id, :at);
+        INSERT INTO exchanges (patient_id, at, utterance_id, reply, trace) VALUES (:who, :at, :id, :words, '{}');
         INSERT INTO occasions (patient_id, due, subject, content)
             VALUES (:who, :at, 'tea', json_object('said', :words));
         INSERT INTO messages (patient_id, at, sender, text) VALUES (:who, :at, 'Anna', :words);
-        INSERT INTO events VALUES (:who, :id, :at, 'note', json_object('words', :words));
+        INSERT INTO events VALUES (:who, :id, :at, 'note', json_object('words', :words), :id);
         INSERT INTO tokens (id, digest, patient_id, name, language, issued_at)
             VALUES (:id, :id, :who, :words, 'en', :at);
         INSERT INTO notices (id, patient_id, content)
-            VALUES (:id, :who, json_object('words', :words, 'changed_at', :at))
+            VALUES (:id, :who, json_object('words', :words, 'changed_at', :at));
+        INSERT INTO forgotten VALUES (:id || 'gone', :who)
     """
     values = {"who": patient, "words": words, "id": interview.id, "at": at.isoformat()}
 
     async def store(records):
-        await records.save(interview, {1: turn}, {2: Trace("q1", words, "answer")})
+        await records.save(interview, {1: turn}, {2: Trace("q1", words, "answer", utterance_id=said.id)}, [said])
         await records.save_state(patient, "test", f'"{words}"')
         await records.database.run(lambda db: db.execute(rest, values).fetchall())
         return write_reports(await records.load(interview.id), data / "exports") if reports else None

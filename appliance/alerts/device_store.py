@@ -4,8 +4,10 @@ A small file beside it holds a copy of the open alerts, without their words, so 
 """
 
 import asyncio
+import contextlib
+import json
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +16,7 @@ import apsw
 from pydantic import BaseModel, ValidationError
 
 from appliance.alerts.history import History
-from appliance.domain.alert import Alert
+from appliance.domain.alert import Alert, AlertKind
 from appliance.domain.errors import BedsideError
 from appliance.domain.writing import replace_file
 from appliance.records.store.backups import set_aside
@@ -34,6 +36,8 @@ _MIGRATIONS = (
     CREATE INDEX pending_alerts ON alerts (pending) WHERE pending;
     CREATE TABLE unfinished_runs (started_at REAL NOT NULL) STRICT;
     """,
+    "UPDATE alerts SET content = json_remove(content, '$.words') WHERE NOT pending AND json_valid(content)"
+    " AND content ->> 'kind' IN ('message', 'concern', 'digest')",
 )
 
 
@@ -83,12 +87,24 @@ class DeviceAlertStore:
     async def save(self, alerts: Sequence[tuple[Alert, bool]]) -> bool:
         known = self._copy.open | {alert.id: alert for alert, _ in alerts}
         self._copy.open = {id_: alert for id_, alert in known.items() if alert.open}
-        rows = [(alert.id, pending, alert.model_dump_json()) for alert, pending in alerts]
+        # Words are kept until they are delivered. A flag's are wanted again if its answer is corrected.
+        done = {each.id for each, pending in alerts if each.words and not pending and each.kind is not AlertKind.ANSWER}
+        rows = [
+            (a.id, pending, a.model_dump_json(exclude={"words"} if a.id in done else None)) for a, pending in alerts
+        ]
         saved = await self._attempt(lambda db: db.executemany("REPLACE INTO alerts VALUES (?, ?, ?)", rows).fetchall())
+        if done:
+            await self._empty_log()
         if self._keeps_copy:
             content = self._copy.model_dump_json(exclude={"open": {"__all__": {"words"}}})
             await asyncio.to_thread(self._write_copy, content)
         return saved is not None
+
+    async def forget(self, utterance_ids: Collection[str]) -> None:
+        query = """UPDATE alerts SET content = json_remove(content, '$.words') WHERE json_valid(content)
+            AND content ->> 'utterance_id' IN (SELECT value FROM json_each(?))"""
+        await self._attempt(lambda db: db.execute(query, (json.dumps(list(utterance_ids)),)).get)
+        await self._empty_log()
 
     async def note_start(self, now: float, within_seconds: float) -> int:
         """How many recent runs, this one included, have not ended cleanly."""
@@ -110,6 +126,12 @@ class DeviceAlertStore:
     def close(self) -> None:
         if self._database:
             self._database.close()
+
+    async def _empty_log(self) -> None:
+        async with self._turn:
+            with contextlib.suppress(BedsideError):  # The next time takes this one's words too.
+                if self._database:
+                    await self._database.empty_log()
 
     def _select(self, db: apsw.Connection, condition: str, *values: str) -> list[Alert]:
         rows = db.execute(f"SELECT content FROM alerts WHERE {condition} ORDER BY rowid", values)

@@ -1,7 +1,7 @@
 """The alerts of a patient who is not at this bedside. They are kept with that patient's records, and page nobody."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from appliance.alerts.history import History
 from appliance.domain.alert import Alert
@@ -35,9 +35,12 @@ class GuestAlertStore:
             return False
         return True
 
+    async def forget(self, utterance_ids: Collection[str]) -> None:
+        """They are in the records, which forget for themselves."""
+
     async def _all(self) -> list[Alert]:
         found = await rows(self._database, "SELECT content FROM notices WHERE patient_id = ?", self._patient)
-        return [Alert.model_validate_json(content) for (content,) in found]
+        return self._database.readable(Alert.model_validate_json, found)
 
 
 async def guests_with_alerts(database: Database) -> list[str]:

@@ -11,13 +11,13 @@ No change of state awaits anything, so none can be interrupted half made. `Dispa
 import asyncio
 import logging
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
 
 from appliance.alerts.active import ActiveAlert, ChangeSignal
 from appliance.alerts.channels import Acknowledgement, AlertStore, Broker, Caregiver
 from appliance.alerts.dispatcher import Dispatcher
-from appliance.domain.alert import Alert, AlertKind, AlertState, Audience, Fault, Severity
+from appliance.domain.alert import LOOK_IN, Alert, AlertKind, AlertState, Audience, Fault, Severity
 from appliance.domain.tasks import background_tasks, contained
 
 log = logging.getLogger(__name__)
@@ -91,6 +91,7 @@ class AlertManager:
         severity: Severity,
         *,
         words: str = "",
+        utterance_id: str | None = None,
         fault: Fault | None = None,
         ask_first: bool = False,
         subject: str | None = None,
@@ -102,6 +103,7 @@ class AlertManager:
             kind,
             severity,
             words=words,
+            utterance_id=utterance_id,
             fault=fault,
             ask_first=ask_first,
             subject=subject,
@@ -117,6 +119,7 @@ class AlertManager:
         severity: Severity,
         *,
         words: str = "",
+        utterance_id: str | None = None,
         fault: Fault | None = None,
         ask_first: bool = False,
         subject: str | None = None,
@@ -126,6 +129,7 @@ class AlertManager:
         alert = self._new(kind, severity, AlertState.ASKING if ask_first else AlertState.RAISED)
         alert.fault, alert.subject, alert.about, alert.audience = fault, subject, about, audience or Audience()
         alert.words = words if kind is AlertKind.MESSAGE else self._shared(words)
+        alert.utterance_id = utterance_id if alert.words else None
         if active := next((each for each in self.active_alerts.values() if _joins(alert, each.alert)), None):
             self._join(active, alert)
         else:
@@ -153,6 +157,29 @@ class AlertManager:
                 alert.changed_at = self._now()
                 self._dispatcher.send_update(active)
         await self._dispatcher.stored()
+
+    async def ask_to_look_in(self, active: ActiveAlert, *, with_words: bool) -> None:
+        """In place of the emergency that "Shall I call someone?" would raise."""
+        alert = active.alert
+        if alert.state is AlertState.ASKING:
+            alert.about, words = LOOK_IN, alert.words or "" if with_words else ""
+            self._enter(active, AlertState.DECLINED)
+            await self.call(
+                AlertKind.REQUEST,
+                Severity.ROUTINE,
+                words=words,
+                utterance_id=alert.utterance_id,
+                subject=LOOK_IN,
+                about=LOOK_IN,
+            )
+
+    async def forget(self, utterance_ids: Collection[str]) -> None:
+        """The alerts stand, without these words."""
+        for active in self.active_alerts.values():
+            if active.alert.utterance_id in utterance_ids:
+                active.alert.words = None
+        await self._dispatcher.stored()
+        await self._store.forget(utterance_ids)
 
     def tell_all_is_well(self) -> None:
         """After a good check-in. Nothing is sent if an alert is open, or there has been cause for concern."""
@@ -217,13 +244,16 @@ class AlertManager:
         if call.fault:
             return
         graver, said_again = call.severity.rank < alert.severity.rank, alert.corrected
-        alert.words, alert.corrected = call.words or alert.words, False
+        alert.corrected = False
+        if call.words:
+            alert.words, alert.utterance_id = call.words, call.utterance_id
         names_another = call.audience.first not in (None, alert.audience.first)
         alert.about, alert.audience = call.about or alert.about, call.audience if names_another else alert.audience
         if graver:
             alert.severity = call.severity
         # Someone who asks again should not wait out the hours that the first call has backed off to.
-        renewed = call.subject is None and call.severity is alert.severity and active.paging and active.paging.resting
+        is_plea = call.subject is None or call.kind is AlertKind.REQUEST
+        renewed = is_plea and call.severity is alert.severity and active.paging and active.paging.resting
         if AlertState.RAISED in (alert.state, call.state) and (
             graver or said_again or renewed or names_another or not alert.public
         ):

@@ -4,18 +4,22 @@ from collections.abc import Iterable
 
 from appliance.alerts.manager import AlertManager
 from appliance.domain.alert import Alert, AlertKind
+from appliance.domain.utterance import Utterance
 from appliance.records.store.events import Event, EventKind, EventLog
 
+_HAVE_OWN_EVENTS = (AlertKind.CONCERN, AlertKind.MESSAGE)
 _NOT_ABOUT_THE_PATIENT = (AlertKind.WELL, AlertKind.DIGEST, AlertKind.TEST)
 
 
 async def keep_alerts(alerts: Iterable[Alert], events: EventLog) -> None:
     for alert in alerts:
         if alert.public and alert.kind not in _NOT_ABOUT_THE_PATIENT:
-            # A concern or a message keeps its words in its own event, and no longer than that.
-            has_own_event = alert.kind in (AlertKind.CONCERN, AlertKind.MESSAGE)
-            details = alert.model_dump(mode="json", exclude={"delivery", *["words"] * has_own_event})
-            await events.keep(Event(key=alert.id, at=alert.raised_at, kind=EventKind.ALERT, details=details))
+            # A concern or a message has an event of its own. A flag's words are more than what was said.
+            id_, words = alert.utterance_id, None if alert.kind in _HAVE_OWN_EVENTS else alert.words
+            said = Utterance(id_, alert.raised_at, words) if id_ and words else None
+            details = alert.model_dump(mode="json", exclude={"delivery"})
+            details["words"] = None if said and alert.kind is not AlertKind.ANSWER else words
+            await events.keep(Event(key=alert.id, at=alert.raised_at, kind=EventKind.ALERT, said=said, details=details))
 
 
 async def follow_alerts(manager: AlertManager, events: EventLog) -> None:

@@ -64,7 +64,7 @@ def digest_text(
 
 async def send_digests(patient: PatientState, at: time) -> None:
     """Until cancelled. One a day, late if the device was off at that time, and none while the clock is in doubt."""
-    last = datetime.fromisoformat(kept) if (kept := await patient.load_state(_SENT)) else None
+    last = await patient.load_state(_SENT, datetime.fromisoformat)
     while True:
         now = patient.now()
         if now.time() >= at and patient.agenda.clock_is_sure() and (not last or last.date() != now.date()):

@@ -6,6 +6,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+LOOK_IN = "look_in"  # What a request is `about` when the device makes it, after a hint that was never cleared up.
+
 
 class AlertKind(StrEnum):
     HELP = "help"
@@ -98,6 +100,7 @@ class Alert(BaseModel):
     changed_at: datetime
     fault: Fault | None = None
     words: str | None = None
+    utterance_id: str | None = None  # Of those words.
     by: str | None = None
     round: int = 1
     published: bool = False
@@ -130,7 +133,7 @@ class Alert(BaseModel):
 
     def shown(self, viewer: str = "") -> dict[str, Any]:
         """As JSON, without the device's own bookkeeping."""
-        fields = self.model_dump(mode="json", exclude={"published", "subject", "delivery", "audience"})
+        fields = self.model_dump(mode="json", exclude={"published", "subject", "delivery", "audience", "utterance_id"})
         only = self.audience.only
         return fields | {"to": only} | ({"words": None} if only and not is_same_name(only, viewer) else {})
 

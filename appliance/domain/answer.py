@@ -22,6 +22,9 @@ class Verdict(StrEnum):
     NO = "no"
     UNCLEAR = "unclear"  # It is about the question, or may be, and settles nothing.
     ELSEWHERE = "elsewhere"  # It is about something else.
+    # These two are never a yes-or-no reader's.
+    GIVEN = "given"  # It has the words that were wanted, a person, or a wish that nobody be told.
+    SILENCE = "silence"  # Or the question lapsed.
 
 
 @dataclass(frozen=True)

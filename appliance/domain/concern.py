@@ -20,8 +20,19 @@ class Concern(StrEnum):
         return {Concern.WISH_TO_DIE: Concern.MOOD, Concern.WRONG_DOSE: Concern.MEDICINE}.get(self, self)
 
     @property
+    def as_pushed(self) -> "Concern | None":
+        """A push never names a mood."""
+        return None if self.kind is Concern.MOOD else self.kind
+
+    @property
     def is_always_passed_on(self) -> bool:
         return self in (Concern.WISH_TO_DIE, Concern.WRONG_DOSE)
+
+    @property
+    def talk_rank(self) -> int:
+        """The lowest is talked over first, and those of one rank together."""
+        gravest = (Concern.WISH_TO_DIE, Concern.MISTREATMENT, Concern.WRONG_DOSE)
+        return gravest.index(self) if self in gravest else len(gravest)
 
     @property
     def needs_an_answer(self) -> bool:

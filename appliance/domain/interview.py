@@ -1,15 +1,16 @@
 """Where an interview stands, and what was said in it. These shapes are stored, so a new field needs a default."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from appliance.domain.form import Form, Value
 from appliance.domain.reading import Awaiting, Gap
-from appliance.domain.turn import Voice
+from appliance.domain.utterance import Voice
 
 
 class InterviewStatus(StrEnum):
@@ -82,12 +83,14 @@ class Progress(BaseModel, frozen=True):
         """How many questions no condition has ruled out."""
         return sum(outcome.status is not QuestionStatus.SKIPPED for outcome in self.outcomes)
 
-    def without_qualifier(self, words: str, mark: str) -> "Progress":
-        def marked(qualifier: str) -> str:
-            return qualifier.replace(words, mark) if words else qualifier
+    def without_qualifiers(self, questions: Collection[int]) -> "Progress":
+        def bare(outcome: Outcome) -> Outcome:
+            earlier = tuple(EarlierAnswer(value=each.value) for each in outcome.earlier)
+            return Outcome(status=outcome.status, value=outcome.value, earlier=earlier)
 
-        outcomes = tuple(each.model_copy(update={"qualifier": marked(each.qualifier)}) for each in self.outcomes)
-        return self.model_copy(update={"outcomes": outcomes, "candidate_qualifier": marked(self.candidate_qualifier)})
+        outcomes = tuple(bare(each) if index in questions else each for index, each in enumerate(self.outcomes))
+        candidate_qualifier = "" if self.subject in questions else self.candidate_qualifier
+        return self.model_copy(update={"outcomes": outcomes, "candidate_qualifier": candidate_qualifier})
 
 
 class Speaker(StrEnum):
@@ -99,6 +102,7 @@ class Turn(BaseModel, frozen=True):
     """`role` is the route of a patient's words, or the move that the device made.
 
     `sure` is the recogniser's word for the text. `answered_by` names whoever spoke for the patient.
+    `utterance_id` holds a patient's words, or those that the device's may quote.
     """
 
     question: int
@@ -113,6 +117,7 @@ class Turn(BaseModel, frozen=True):
     sure: bool = True
     voice: Voice = Voice.UNKNOWN
     answered_by: str = ""
+    utterance_id: str | None = Field(default=None, exclude=True)
 
 
 class Interview(BaseModel, frozen=True):
@@ -150,3 +155,11 @@ class Trace:
     reply: str = ""
     false_interruptions: int = 0
     superseded: bool = False
+    utterance_id: str | None = None
+    is_reworded: bool = False
+
+    def as_stored(self) -> dict[str, Any]:
+        """With words of its own only if the utterance no longer has those that the device acted on."""
+        fields = asdict(self)
+        is_reworded, is_stored = fields.pop("is_reworded"), fields.pop("utterance_id")
+        return fields | {"heard": None} if is_stored and not is_reworded else fields

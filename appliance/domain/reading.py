@@ -36,6 +36,10 @@ class Need:
     def __bool__(self) -> bool:
         return self.request or self.urgency is not Urgency.NONE
 
+    @property
+    def gravity(self) -> tuple[int, bool]:
+        return list(Urgency).index(self.urgency), self.request
+
 
 class Affect(StrEnum):
     CALM = "calm"

@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 import soxr
 
-from appliance.domain.turn import Voice
+from appliance.domain.utterance import Voice
 
 RATE = 16_000
 _FRAME = RATE // 50

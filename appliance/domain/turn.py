@@ -1,18 +1,12 @@
 """One thing that someone said to the device, or near it."""
 
 from dataclasses import dataclass, field
-from enum import Enum, StrEnum, auto
+from datetime import datetime
+from enum import Enum, auto
 
 from appliance.domain.concern import Concern
 from appliance.domain.reading import Need, Urgency
-
-
-class Voice(StrEnum):
-    """`OTHER` is surely not the patient's. Typed words, and speech too short to tell by, are `UNKNOWN`."""
-
-    PATIENT = "patient"
-    OTHER = "other"
-    UNKNOWN = "unknown"
+from appliance.domain.utterance import EVERYONE, Utterance, Voice
 
 
 class Placement(Enum):
@@ -42,15 +36,22 @@ class UserTurn:
     voice: Voice = Voice.UNKNOWN
     in_programme: bool = False  # A television or radio is running.
     partial: bool = False  # More is coming, or it was cut out of longer talk.
-    before: str = ""  # The words that it continues.
+    before: str = ""  # The words that it continues,
+    before_id: str | None = None  # and their id.
     placement: Placement = Placement.REPLY
     overheard: bool = False  # Nobody was given the floor for it.
     prompt_id: str | None = None  # Of the device's reply that it answers.
     asked: str = ""  # The form's question that was open.
     awaits_name: bool = False  # The device has asked which caregiver, so a name alone is no call for them.
     in_talk: bool = False  # It came in the middle of calm talk with the device.
-    need: Need = field(default_factory=Need)  # Set by the call monitor alone.
-    concern: Concern | None = None  # Likewise.
+    confidential: bool = False  # It tells of mistreatment, or answers a question about that.
+    need: Need = field(default_factory=Need)  # The screening sets this, and the rest.
+    concerns: tuple[Concern, ...] = ()  # Gravest first.
+    audience: str | None = EVERYONE
+    id: str = ""
+
+    def utterance(self, at: datetime, parent: str | None = None) -> Utterance:
+        return Utterance(self.id, at, self.whole_text, self.voice, self.audience, parent, self.before_id)
 
     @property
     def role(self) -> str:

@@ -39,16 +39,19 @@ def _of_events(events: Sequence[Event], viewer: str) -> Iterator[Entry]:
         is_theirs = not event.only or is_same_name(event.only, viewer)
         if alert := alerts.get(event.key):
             if alert.is_for(viewer) and alert.subject not in keys:
-                yield _of_alert(alert, viewer)
+                words = event.said.words_for(viewer) if event.said else alert.words
+                yield _of_alert(alert.model_copy(update={"words": alert.words or words or None}), viewer)
         elif is_theirs or not event.confidential:
             sent, details = by_subject.get(event.key), dict(event.details) if is_theirs else {}
-            concern = details.pop("concern", None)
+            concern, question = details.pop("concern", None), details.pop("question", None)
+            if question and event.reply and (reply := event.reply.words_for(viewer)):
+                details |= {"question": question, "reply": reply}
             yield Entry(
                 key=event.key,
                 at=event.at,
                 kind=EntryKind.MESSAGE_OUT if event.kind is EventKind.MESSAGE else EntryKind(event.kind),
                 about=Concern(concern).kind if concern else "",
-                words=event.words if is_theirs else "",
+                words=event.said.words_for(viewer) if event.said else event.words,
                 state=sent.state if sent else "",
                 by=sent.by if sent else details.pop("by", None),
                 to=event.only,

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from appliance.alerts.active import ActiveAlert
-from appliance.domain.alert import AlertKind, AlertState
+from appliance.domain.alert import LOOK_IN, AlertKind, AlertState
 from appliance.domain.calls import Asks, CallQuestion, CallStatus
 from appliance.safety.calls import PatientCalls
 
@@ -72,12 +72,21 @@ class Announcer:
     def ask_again(self, question: CallQuestion) -> None:
         self.retell([_OFFER] if question.asks is Asks.SHALL_I_CANCEL else question.alerts)
 
+    def remind(self, question: CallQuestion) -> None:
+        """For a way in that must reply to every line. "Shall I call someone?" is never put a third time."""
+        if question.asks is Asks.SHALL_I_CALL and question.asked_again:
+            self.remark(self._words["calling_soon"])
+        else:
+            self.ask_again(question)
+
     def retell(self, alerts: Iterable[str]) -> None:
         for id_ in alerts:
             self._told.pop(id_, None)
         self._manager.changed()
 
     def remark(self, text: str) -> None:
+        if self._remark and _REMARK in self._untold() and text not in self._remark.text:
+            text = f"{self._remark.text} {text}"
         self._remark = News(_REMARK, count=self._remark.count + 1 if self._remark else 0, text=text)
         self._manager.changed()
 
@@ -110,4 +119,5 @@ class Announcer:
             )
         # Someone on the floor hears every two minutes that the device has not given up.
         count = paging.waits if alert.id in self._calls.emergencies else 0
-        return News("calling", paging.calling.name, count) if paging.calling else News("unreachable", "", count)
+        key = "looking_in" if alert.about == LOOK_IN else "calling"
+        return News(key, paging.calling.name, count) if paging.calling else News("unreachable", "", count)

@@ -3,11 +3,12 @@
     a plain cry     calls at once, in any voice, even from part of a sentence. Only in a running programme, in a voice
                     that is surely another's, does it ask first; then a second cry calls
     a hint          asks "Shall I call someone?". From such a programme it is ignored, as is everything below
-    a request       raises a routine alert
+    a request       raises a routine alert, beside any hint
     then, of a call that is open: an answer to the device's question, a wish to cancel, or "is anyone coming?"
 
 Only a sure, plain, unqualified answer that began after the question, and is not another's, may decline, cancel or close
-a call. Anything else keeps it.
+a call. Anything else keeps it. "Shall I call someone?" is put twice at most. If the patient then talks on calmly,
+someone is asked to look in, in place of the emergency.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,8 @@ from typing import TypeAlias
 from appliance.domain.alert import AlertKind, Severity
 from appliance.domain.calls import Asks, CallQuestion, OpenCalls, Says
 from appliance.domain.reading import Urgency
-from appliance.domain.turn import UserTurn, Voice
+from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import Voice
 
 _WISHES_TO_CANCEL = Says.CANCEL | Says.CANCEL_REQUEST | Says.CANCEL_SOMETHING
 
@@ -45,6 +47,11 @@ class AskAgain:
 
 
 @dataclass(frozen=True)
+class AskToLookIn:
+    alerts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class OfferToCancel:
     alerts: tuple[str, ...]
 
@@ -66,7 +73,7 @@ class Retell:
     alerts: tuple[str, ...]
 
 
-Action: TypeAlias = Call | Answer | AskAgain | OfferToCancel | Cancel | KeepOpen | Retell
+Action: TypeAlias = Call | Answer | AskAgain | AskToLookIn | OfferToCancel | Cancel | KeepOpen | Retell
 
 
 def decide(turn: UserTurn, says: Says, calls: OpenCalls) -> list[Action]:
@@ -79,14 +86,13 @@ def decide(turn: UserTurn, says: Says, calls: OpenCalls) -> list[Action]:
         return _trouble(calls, ask_first=False, is_new=is_new)
     if turn.partial or from_programme or not turn.text:
         return []
-    actions: list[Action] = []
+    is_request = turn.need.request and not says & _WISHES_TO_CANCEL
+    actions: list[Action] = [Call(AlertKind.REQUEST, Severity.ROUTINE, is_new=is_new)] if is_request else []
     if turn.need.urgency is Urgency.POSSIBLE:
         if not (question and question.asks is Asks.SHALL_I_CALL):
-            return _trouble(calls, ask_first=True, is_new=is_new)
+            return actions + _trouble(calls, ask_first=True, is_new=is_new)
         if _began_after(turn, question) and Says.NO not in says:
-            return _trouble(calls, ask_first=False, is_new=is_new)
-    elif turn.need.request and not says & _WISHES_TO_CANCEL:
-        actions.append(Call(AlertKind.REQUEST, Severity.ROUTINE, is_new=is_new))
+            return actions + _trouble(calls, ask_first=False, is_new=is_new)
     return actions + (_answer(turn, says, question) if question else _remark(says, calls))
 
 
@@ -106,8 +112,9 @@ def _answer(turn: UserTurn, says: Says, question: CallQuestion) -> list[Action]:
     match question.asks:
         case Asks.SHALL_I_CALL if may_end and Says.PLAIN_DECLINE in says:
             return [Answer(alerts, yes=False)]
-        case Asks.SHALL_I_CALL:
-            return [Retell(())] if question.asked_again else [AskAgain(question)]
+        case Asks.SHALL_I_CALL if question.asked_again:
+            is_at_ease = may_end and turn.is_the_patients and Says.CALM in says
+            return [AskToLookIn(alerts)] if is_at_ease else [Retell(())]
         case Asks.HAS_HELP_COME if may_end and Says.PLAIN_CAME in says:
             return [Answer(alerts, yes=True)]
         case Asks.HAS_HELP_COME if says & (Says.NO | Says.WAITING | Says.STATUS):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from appliance.alerts.active import ActiveAlert
 from appliance.alerts.manager import ASK_SECONDS, AlertManager
-from appliance.domain.alert import AlertKind, AlertState, Severity
+from appliance.domain.alert import LOOK_IN, AlertKind, AlertState, Severity
 from appliance.domain.calls import Asks, CallQuestion
 
 _STANDING = (AlertState.ASKING, AlertState.RAISED, AlertState.ACKNOWLEDGED)
@@ -23,7 +23,12 @@ class PatientCalls:
     @property
     def all(self) -> dict[str, ActiveAlert]:
         kinds = (AlertKind.HELP, AlertKind.REQUEST)
-        return {id_: active for id_, active in self.manager.active_alerts.items() if active.alert.kind in kinds}
+        return {
+            id_: active
+            for id_, active in self.manager.active_alerts.items()
+            if active.alert.kind in kinds
+            and not (active.alert.state is AlertState.DECLINED and active.alert.about == LOOK_IN)
+        }
 
     @property
     def open(self) -> dict[str, ActiveAlert]:

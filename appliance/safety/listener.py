@@ -20,7 +20,8 @@ from appliance.domain.form import Kind
 from appliance.domain.reading import Context, Urgency
 from appliance.domain.sound import SpeechPaused, SpeechSegment, SpeechStarted, SpeechWindow, joined
 from appliance.domain.tasks import contained
-from appliance.domain.turn import UserTurn, Voice
+from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import Voice
 from appliance.safety.monitor import CallMonitor
 from appliance.safety.own_sound import OwnSound, is_echo
 from appliance.sound.audio.sound_system import DeviceEvent, Sound
@@ -156,7 +157,7 @@ class Listener:
             self._begin_afresh()
 
     def drop_turn(self, *, whole: bool) -> None:
-        """Nobody will reply to it. Its passages have been checked for a cry; if it is `whole`, a hint counts too."""
+        """Nobody will reply to it. Its passages have been checked for a cry; if it is `whole`, all else counts too."""
         dictation, self._turn = self._turn, None
         if dictation and dictation.segments:
             self._queue(_Job.DROPPED_TURN, self._hear_dropped, dictation, whole)
@@ -217,8 +218,10 @@ class Listener:
         return Overheard(turn, await self._monitor.act(turn, self.announcer))
 
     async def _hear_dropped(self, dictation: Dictation, whole: bool) -> None:
-        if (turn := await dictation.read()).text and whole and (heard := await self._judge(turn)).about_a_call:
-            self._tell(heard)
+        if (turn := await dictation.read()).text and whole:
+            heard = await self._judge(turn)
+            if heard.about_a_call or (heard.turn.concerns and turn.is_the_patients):
+                self._tell(heard)
 
     async def _hear_remark(self, segments: list[SpeechSegment]) -> None:
         speech = joined(segments)

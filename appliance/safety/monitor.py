@@ -1,26 +1,38 @@
-"""Puts words to the call policy, and carries out what it decides. It needs no records, session or skill."""
+"""Has each utterance assessed, and carries out what the call policy decides. It needs no records, session or skill."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.alerts.active import ActiveAlert
 from appliance.alerts.manager import AlertManager
 from appliance.card.settings import Settings
-from appliance.domain.alert import AlertKind, AlertState, Audience
+from appliance.domain.alert import AlertKind, AlertState, Audience, Severity
 from appliance.domain.calls import Asks, CallQuestion, OpenCalls, Says
-from appliance.domain.concern import Concern
-from appliance.domain.reading import Need, Urgency
+from appliance.domain.reading import Need
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import EVERYONE
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.call_replies import says_of_a_call
-from appliance.language.understanding.concerns import ConcernFinder
-from appliance.language.understanding.intents import is_only_a_name, named_in, without_name
+from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.urgency import NeedFinder
-from appliance.language.words import plain
+from appliance.language.words import plain, stems
 from appliance.safety.announcer import Announcer
-from appliance.safety.call_policy import Action, Answer, AskAgain, Call, Cancel, KeepOpen, OfferToCancel, Retell, decide
+from appliance.safety.assessor import Assessor, labelled
+from appliance.safety.call_policy import (
+    Action,
+    Answer,
+    AskAgain,
+    AskToLookIn,
+    Call,
+    Cancel,
+    KeepOpen,
+    OfferToCancel,
+    Retell,
+    decide,
+)
 from appliance.safety.calls import PatientCalls
 
 _PLAIN = Says.PLAIN_DECLINE | Says.PLAIN_CONFIRM | Says.PLAIN_CAME | Says.CANCEL
@@ -32,47 +44,67 @@ class CallMonitor:
     def __init__(self, manager: AlertManager, settings: Settings) -> None:
         self.calls, self.manager = PatientCalls(manager), manager
         self.pack, self.device_name = load_pack(settings.patient.language), settings.device.name
-        self._helpers = [caregiver.name for caregiver in settings.caregivers]
-        self._rules = self._finder = NeedFinder(self.pack, None, self._helpers)
-        self._concerns = ConcernFinder(self.pack)
+        self._relations = {caregiver.name: caregiver.relation for caregiver in settings.caregivers}
+        self.use(Reader(self.pack, NeedFinder(self.pack, None, self._relations)))
+        self._undecided_hint: str | None = None  # Its words hold a concern, and may go only with an emergency.
+        self._other_requests: dict[frozenset[str], str] = {}
         self._last_call_ended = float("-inf")
         self._asked_again: CallQuestion | None = None
 
-    def use(self, reader: Reader) -> None:
-        self._finder, self._concerns = reader.needs, reader.concerns
+    def use(self, reader: Reader, family_notes: Sequence[str] = ()) -> None:
+        self.people = People(self._relations, family_notes, self.pack)
+        self._assessor = Assessor(reader, self.pack, self.device_name, self.people)
 
     def announcer(self, if_nobody: str = "nobody") -> Announcer:
         return Announcer(self.calls, self.pack.news, if_nobody)
 
     async def assess(self, turn: UserTurn) -> UserTurn:
-        """The same turn with its `need` and its `concern`. It changes nothing."""
+        """The same turn with its `id`, `need`, `concerns` and `audience`. It changes nothing."""
         if not turn.text or (self.calls.open and self._says(turn) & _PLAIN):
-            return turn
-        return await asyncio.to_thread(self._assessed, turn)
+            return labelled(turn)
+        return await asyncio.to_thread(self._assessor.assess, turn)
+
+    async def reassess(self, rough: UserTurn, careful: UserTurn) -> UserTurn:
+        """The careful words, with only the need and the concerns that the rough ones did not show."""
+        turn = await self.assess(replace(rough, text=careful.text, sure=careful.sure, need=Need(), concerns=()))
+        is_graver = turn.need.gravity > rough.need.gravity
+        concerns = tuple(concern for concern in turn.concerns if concern not in rough.concerns)
+        return replace(turn, need=turn.need if is_graver else Need(), concerns=concerns)
 
     async def act(self, turn: UserTurn, announcer: Announcer) -> bool:
         """On an assessed turn, from the way in that `announcer` serves. Returns whether it was a call, or about one."""
-        calls, question = self.calls, announcer.question
+        calls, says = self.calls, self._says(turn) if self.calls.open else Says(0)
+        if (question := announcer.question) and question.asks is Asks.SHALL_I_CALL and turn.text and not turn.need:
+            with contained("Reading a reply"):
+                says |= await asyncio.to_thread(self._assessor.says_to_the_offer, turn)
+        question = announcer.question
         if question and self._asked_again and question.is_same(self._asked_again):
             question = replace(question, asked_again=True)
         checking = tuple(id_ for id_, active in calls.open.items() if active.checking)
         doubted = calls.is_for_help(calls.open.keys() - calls.emergencies)
         situation = OpenCalls(calls.emergencies, calls.requests, checking, doubted, question, self._last_call_ended)
-        actions = decide(turn, self._says(turn) if calls.open else Says(0), situation)
+        actions = decide(turn, says, situation)
         for action in actions:
             await asyncio.shield(self._carry_out(action, turn, announcer))
-        return bool(actions)
+        return any(not isinstance(action, AskToLookIn) for action in actions)
 
     async def hear(self, turn: UserTurn, announcer: Announcer) -> bool:
-        return await self.act(await self.assess(turn), announcer)
+        """With no records, and so no conversation. What is always passed on still is."""
+        was_call = await self.act(turn := await self.assess(turn), announcer)
+        for concern in (concern for concern in turn.concerns if concern.is_always_passed_on):
+            await self.manager.call(AlertKind.CONCERN, Severity.ROUTINE, subject=concern, about=concern.as_pushed)
+            if name := self.manager.first_recipient(AlertKind.CONCERN):
+                announcer.remark(self.pack.talk.phrases["must_tell"][0].format(name=name))
+            was_call |= bool(name)
+        return was_call
 
     async def _carry_out(self, action: Action, turn: UserTurn, announcer: Announcer) -> None:
         calls, manager = self.calls, self.manager
         match action:
             case Call(is_new=is_new):
                 self._last_call_ended = turn.ended if is_new else self._last_call_ended
-                active = await self._call(action, turn)
-                announcer.retell([active.alert.id] if is_new and active.alert.public else [])
+                raised = [active.alert for active in await self._call(action, turn)]
+                announcer.retell([alert.id for alert in raised if is_new and alert.public])
             case Answer(alerts, yes):
                 for active in calls.among(alerts):
                     await manager.answer(active, yes=yes)
@@ -82,6 +114,9 @@ class CallMonitor:
             case AskAgain(question):
                 self._asked_again = question
                 announcer.ask_again(question)
+            case AskToLookIn(alerts):
+                for active in calls.among(alerts):
+                    await manager.ask_to_look_in(active, with_words=active.alert.utterance_id != self._undecided_hint)
             case OfferToCancel(alerts):
                 calls.offer_to_cancel(alerts)
             case Cancel(alerts):
@@ -94,46 +129,40 @@ class CallMonitor:
             case Retell(alerts):
                 announcer.retell(alerts)
 
-    async def _call(self, call: Call, turn: UserTurn) -> ActiveAlert:
-        said = plain(turn.whole_text, self.pack)
-        kinds = (kind for kind, cue in self.pack.calls.request_kinds.items() if cue.search(said))
-        return await self.manager.call(
-            call.kind,
-            call.severity,
-            words="" if turn.concern is Concern.MISTREATMENT else turn.whole_text,
-            ask_first=call.ask_first,
-            about=next(kinds, None) if call.kind is AlertKind.REQUEST else None,
-            # Whoever is named beside mistreatment may be its cause.
-            audience=Audience(
-                first=None if turn.concern is Concern.MISTREATMENT else named_in(said, self._helpers, self.pack)
-            ),
-        )
+    async def _call(self, call: Call, turn: UserTurn) -> list[ActiveAlert]:
+        """Each thing that is asked for has an alert of its own."""
+        is_help, is_private = call.kind is AlertKind.HELP, turn.audience is not EVERYONE
+        self._undecided_hint = turn.id if is_help and is_private else self._undecided_hint
+        words = "" if turn.confidential or (is_private and not is_help) else turn.whole_text
+        return [
+            await self.manager.call(
+                call.kind,
+                call.severity,
+                words=words,
+                utterance_id=turn.id,
+                ask_first=call.ask_first,
+                subject=subject,
+                about=about,
+                audience=Audience(first=self._first_to_call(turn)),
+            )
+            for subject, about in ([(None, None)] if is_help else self._things_asked_for(turn))
+        ]
 
-    def _assessed(self, turn: UserTurn) -> UserTurn:
-        turn = replace(turn, need=self._need_in(turn))
-        if not turn.partial or turn.need:
-            with contained("The concern classifier"):
-                return replace(turn, concern=self._concerns.find(self._unnamed(turn.whole_text)))
-        return turn
+    def _things_asked_for(self, turn: UserTurn) -> list[tuple[str | None, str | None]]:
+        """Each one's subject and kind. One of no known kind is the same as an earlier one only in the same words."""
+        said = plain(turn.whole_text, self.pack)
+        if kinds := [kind for kind, cue in self.pack.calls.request_kinds.items() if cue.search(said)]:
+            return [(kind, kind) for kind in kinds]
+        subjects = {active.alert.subject for active in self.calls.open.values()}
+        self._other_requests = {words: id_ for words, id_ in self._other_requests.items() if id_ in subjects}
+        return [(self._other_requests.setdefault(frozenset(stems(said, self.pack)), turn.id), None)]
+
+    def _first_to_call(self, turn: UserTurn) -> str | None:
+        """Whoever is named beside mistreatment may be its cause, so the calling begins with someone else."""
+        if not turn.confidential:
+            return self.people.named_in(turn.whole_text)
+        accused = self.people.accused_in(turn.whole_text)
+        return next((name for name in self.people.names if name not in accused), None) if accused else None
 
     def _says(self, turn: UserTurn) -> Says:
-        return says_of_a_call(self._unnamed(turn.text), self.pack, self._helpers)
-
-    def _unnamed(self, text: str) -> str:
-        return without_name(text, self.device_name, self.pack) or text
-
-    def _need_in(self, turn: UserTurn) -> Need:
-        """Words that continue others are read both alone and with them: "I can't" … "get up"."""
-        if turn.awaits_name and is_only_a_name(self._unnamed(turn.text), self._helpers, self.pack):
-            return Need()
-
-        def gravest(finder: NeedFinder) -> Need:
-            needs = (
-                finder.find(self._unnamed(text), by_rule_only=turn.partial, asked=turn.asked, in_talk=turn.in_talk)
-                for text in {turn.text, turn.whole_text}
-            )
-            return max(needs, key=lambda need: (list(Urgency).index(need.urgency), need.request))
-
-        with contained("The call classifier"):
-            return gravest(self._finder)
-        return gravest(self._rules)
+        return says_of_a_call(self._assessor.unnamed(turn.text), self.pack, self.people.names)

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias
 
-from appliance.dialogue.conversation.plan import Conversation, Plan
-from appliance.dialogue.conversation.reply import Reply
-from appliance.dialogue.session.session import Session, Step
+from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
+from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.reading import Context
 from appliance.domain.sound import SpeechSegment, SpeechStarted
 from appliance.domain.tasks import contained, retry
-from appliance.domain.turn import Placement, UserTurn, Voice
+from appliance.domain.turn import Placement, UserTurn
+from appliance.domain.utterance import Voice
 from appliance.language.understanding.completeness import asks_to_carry_on, asks_to_stop, is_backchannel
 from appliance.language.understanding.intents import without_name
 from appliance.language.words import plain
@@ -31,7 +31,7 @@ from appliance.voice.media import MediaPlayer
 from appliance.voice.news import tell_news
 from appliance.voice.player import ReplyPlayer, SpeechOutput
 
-Begin: TypeAlias = Callable[[], Awaitable[Step | None]]
+Begin: TypeAlias = Callable[[], Awaitable[Reply | None]]
 
 _LOOK_SECONDS = _RESTART_SECONDS = 1.0
 _POLISH_WITHIN_SECONDS = 5.0
@@ -44,7 +44,7 @@ class Observers:
     """Who is told when someone begins to speak, of each reply as it begins, of news once told, and of each report."""
 
     speech: Callable[[], None] = lambda: None
-    step: Callable[[Step], None] = lambda _: None
+    reply: Callable[[Reply], None] = lambda _: None
     news: Callable[[str], None] = lambda _: None
     report: Callable[[InterviewConversation], None] = lambda _: None
 
@@ -69,7 +69,7 @@ class VoiceLoop:
         self._announcer, self._pack, self._clock = listener.announcer, output.pack, asyncio.get_running_loop().time
         self._machine = TurnMachine(session.patient.endpointer)
         self._tasks, self._jobs = asyncio.TaskGroup(), dict[str, asyncio.Task[None]]()
-        self._step, self._player = session.no_step(), ReplyPlayer(Reply([]), output)
+        self._reply, self._player = Reply([]), ReplyPlayer(Reply([]), output)
         self._plan: Plan | None = None
         self._prepared_at = 0.0
 
@@ -89,7 +89,7 @@ class VoiceLoop:
 
     @property
     def _conversation(self) -> Conversation:
-        return self._step.conversation
+        return self._reply.conversation
 
     def _feed(self, event: Event) -> list[Command]:
         if event != (status := self._announcer.status) != self._machine.calls:  # It must never act on old news.
@@ -113,9 +113,9 @@ class VoiceLoop:
                     self._observers.speech()
             case SpeechSegment():
                 return any(command is event for command in self._feed(event))
-            case Overheard(turn, about_a_call=True):
-                if turn.need and not turn.partial:
-                    self._tasks.create_task(session.note_call(self._conversation, turn))
+            case Overheard(turn, about_a_call) if about_a_call or not turn.overheard:  # Or a turn that was dropped.
+                if (turn.need or turn.concerns) and not turn.partial:
+                    self._tasks.create_task(session.note_unanswered(self._conversation, Plan(turn), self._announcer))
             case Overheard(turn) if turn.is_the_programmes:
                 pass
             case Overheard(turn) if not self._machine.is_free:
@@ -125,7 +125,7 @@ class VoiceLoop:
             case Overheard(turn) if waiting and asks_to_carry_on(turn.text, self._pack):
                 self._begin(partial(session.begin, waiting))
             case Overheard(turn, speech=SpeechSegment()) if self._names_the_device(turn.text):
-                self._step, self._dictation = Step(session.chat(), Reply([]), ""), self._listener.take_over(event)
+                self._reply, self._dictation = Reply([], conversation=session.chat()), self._listener.take_over(event)
                 goes_on = self._listener.talk.speaking and not turn.in_programme
                 self._feed(events.Addressed(turn.began, self._dictation.segments[-1].end, goes_on))
         return False
@@ -142,7 +142,7 @@ class VoiceLoop:
         session, conversation = self._session, self._conversation
         match command:
             case Do.PLAY:
-                self._start("speak", self._play(self._player, self._step))
+                self._start("speak", self._play(self._player))
             case Do.HOLD:
                 self._player.hold()
             case Do.RELEASE:
@@ -154,8 +154,7 @@ class VoiceLoop:
                 self._start("speak", self._announce())
             case events.OpenTurn(placement, hurried):
                 context = conversation.context() if placement is Placement.REPLY else Context(None)
-                turn = UserTurn(placement=placement, prompt_id=self._step.prompt_id, asked=conversation.asked)
-                turn = replace(turn, awaits_name=conversation.awaits_name)
+                turn = conversation.placed(UserTurn(placement=placement, prompt_id=self._reply.prompt_id))
                 self._dictation = self._listener.open_turn(context, turn, hurried=hurried)
             case SpeechSegment():
                 self._dictation.add(command)
@@ -171,7 +170,7 @@ class VoiceLoop:
             case Do.COMMIT if self._plan:
                 self._commit(self._plan)
             case Do.COMMIT_SILENCE:
-                silence = UserTurn(transcribed=True, prompt_id=self._step.prompt_id)
+                silence = UserTurn(transcribed=True, prompt_id=self._reply.prompt_id)
                 self._think(partial(session.take, conversation, silence, self._announcer))
             case Do.RESTATE:
                 self._think(partial(session.restate, conversation))
@@ -181,7 +180,7 @@ class VoiceLoop:
                 self._announcer.remark(self._pack.news["questions_wait"])
             case Do.CLOSE:
                 self._tasks.create_task(self._close(conversation, self._player))
-                self._step = session.no_step()
+                self._reply = Reply([])
 
     def _start(self, job: str, work: Coroutine[Any, Any, None] | None) -> None:
         """In place of whatever is doing that job."""
@@ -207,25 +206,20 @@ class VoiceLoop:
         self._feed(Signal.STARTING)
         self._think(begin)
 
-    def _think(self, next_step: Begin, user_stopped: float | None = None) -> None:
+    def _think(self, next_reply: Begin, user_stopped: float | None = None) -> None:
         async def think() -> None:
             await self._player.finish()  # What was said of the last reply comes first in the record.
-            if (step := await next_step()) is None:
-                self._feed(events.NoReply(self._step.is_resumable))
+            if (reply := await next_reply()) is None:
+                self._feed(events.NoReply(self._conversation.is_resumable))
                 return
-            self._step, self._player = step, ReplyPlayer(step.reply, self._output, user_stopped)
-            self._observers.step(step)
-            now, question = step.conversation, step.conversation.context().question
+            self._reply, self._player = reply, ReplyPlayer(reply, self._output, user_stopped)
+            self._observers.reply(reply)
+            now, question = reply.conversation, reply.conversation.context().question
             expects = Expects.NOTHING if now.paused else Expects.AFTERTHOUGHT if now.over else Expects.ANSWER
-            lists_options = bool(question and question.choices)
+            lists_options, can_join = bool(question and question.choices), bool(now.last_turn)
             self._feed(
                 events.ReplyReady(
-                    expects,
-                    now.silence_seconds,
-                    lists_options,
-                    bool(now.last_words),
-                    step.is_resumable,
-                    now.takes_any_voice,
+                    expects, now.silence_seconds, lists_options, can_join, now.is_resumable, now.takes_any_voice
                 )
             )
 
@@ -234,7 +228,7 @@ class VoiceLoop:
     async def _prepare(self, command: events.Prepare) -> None:
         began, pack = self._clock(), self._pack
         turn = command.overheard or await self._dictation.read()
-        turn = replace(turn, in_programme=turn.in_programme or command.overran, prompt_id=self._step.prompt_id)
+        turn = replace(turn, in_programme=turn.in_programme or command.overran, prompt_id=self._reply.prompt_id)
         if not turn.text or self._is_its_own_voice(turn):
             self._feed(events.Prepared(None))
             return
@@ -264,14 +258,14 @@ class VoiceLoop:
         question = conversation.context().question
         is_open = not (question and question.closed)
 
-        async def commit() -> Step | None:
-            step = await self._session.commit(conversation, plan, self._announcer)
-            if dictation and step and (dictation.is_rough or is_open):
+        async def commit() -> Reply | None:
+            reply = await self._session.commit(conversation, plan, self._announcer)
+            if dictation and reply and (dictation.is_rough or is_open):
                 polish = self._polish(conversation, dictation, turn, self._jobs.get("polish"))
                 self._jobs["polish"] = self._tasks.create_task(polish)
-            if dictation and step and plan.teaches_voice:
+            if dictation and reply and plan.teaches_voice:
                 self._tasks.create_task(self._learn_voice(dictation, turn, is_open=is_open))
-            return step
+            return reply
 
         self._think(commit, turn.ended)
 
@@ -297,18 +291,20 @@ class VoiceLoop:
         with contained("Hearing an answer again"):
             prompt = f"{vocabulary(patient.settings, self._pack)} {rough.asked}".strip()
             careful = await self._listener.for_the_record(dictation, prompt)
-            await self._session.write(partial(conversation.reword, rough.text, careful))
+            await self._session.rehear(conversation, rough, careful, self._announcer)
             if rough.is_the_patients and len(careful.text.split()) >= _TELLING_WORDS:
                 await patient.note_transcript(sure=careful.sure)
 
-    async def _play(self, player: ReplyPlayer, step: Step) -> None:
+    async def _play(self, player: ReplyPlayer) -> None:
+        reply = player.reply
+
         async def look_ahead() -> None:
             await player.on_last_line.wait()
-            for text in step.conversation.likely_words():
+            for text in reply.conversation.likely_words():
                 await self._output.render(text)
 
         async def follow_other_channels() -> None:
-            await self._session.changes.until(lambda: step.conversation.prompt_id != step.prompt_id)
+            await self._session.changes.until(lambda: reply.conversation.prompt_id != reply.prompt_id)
             self._feed(Signal.SUPERSEDED)
 
         async with asyncio.TaskGroup() as beside:
@@ -325,6 +321,7 @@ class VoiceLoop:
 
     async def _close(self, conversation: Conversation, player: ReplyPlayer) -> None:
         await player.finish()
+        await self._session.set_aside(conversation)
         if isinstance(conversation, InterviewConversation):
             if "polish" in self._jobs:
                 await asyncio.wait([self._jobs["polish"]])

@@ -23,7 +23,8 @@ from enum import Enum, auto
 from appliance.dialogue.adaptation.endpointer import Endpointer
 from appliance.domain.calls import CallStatus
 from appliance.domain.sound import SpeechSegment
-from appliance.domain.turn import Completeness, Placement, UserTurn, Voice
+from appliance.domain.turn import Completeness, Placement, UserTurn
+from appliance.domain.utterance import Voice
 from appliance.voice.events import (
     Addressed,
     Command,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from appliance.alerts.manager import AlertManager
 from appliance.dialogue.agents.line import Line
-from appliance.dialogue.conversation.reply import Reply
+from appliance.dialogue.conversation.conversation import Reply
 from appliance.safety.announcer import Announcer
 from appliance.voice.player import ReplyPlayer, SpeechOutput
 

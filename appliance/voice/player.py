@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from appliance.dialogue.conversation.reply import Reply
+from appliance.dialogue.conversation.conversation import Reply
 from appliance.domain.moves import Move
 from appliance.domain.sound import Clip
 from appliance.domain.style import Delivery

@@ -8,6 +8,7 @@ from typing import Annotated, TypeAlias
 from fastapi import Depends, Request
 
 from appliance.card.settings import PatientConfig, Web
+from appliance.dialogue.conversation.talk import Script
 from appliance.dialogue.session.guests import Guests
 from appliance.dialogue.session.services import Services
 from appliance.dialogue.session.session import Session
@@ -28,6 +29,8 @@ class Backend:
     guests: Guests
     precedence: Precedence
     recogniser: Callable[[str], Awaitable[Recogniser]]
+    # By ELARA session: the count of the turn that may answer it, and until when.
+    client_scripts: dict[str, tuple[int, float, Script | None]] = field(default_factory=dict)
     _channels: dict[Session, TextChannel] = field(default_factory=dict)
 
     @property

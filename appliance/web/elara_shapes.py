@@ -24,7 +24,7 @@ class Tracking(BaseModel):
     affect_window: Window | None = None
 
 
-class Said(BaseModel):
+class ChatMessage(BaseModel):
     role: Label
     content: Text
     timestamp: Label | None = None
@@ -36,7 +36,7 @@ class State(BaseModel):
     consecutive_distress_turns: Count = 0
     config: Style = Style()
     bandit: Tracking = Tracking()
-    history: list[Said] = []
+    history: list[ChatMessage] = []
 
 
 class ChatRequest(BaseModel):

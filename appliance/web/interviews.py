@@ -13,8 +13,9 @@ from pydantic import BaseModel, StringConstraints
 from appliance.card.forms.questions import as_written
 from appliance.card.settings import PatientConfig
 from appliance.dialogue.session.session import Session
-from appliance.dialogue.session.text import Said, TextChannel
+from appliance.dialogue.session.text import TextChannel, TextReply
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
+from appliance.domain.answer import YesNoKind
 from appliance.domain.errors import BedsideError
 from appliance.domain.form import Form
 from appliance.domain.reading import MAX_UTTERANCE_CHARACTERS, Awaiting
@@ -54,7 +55,7 @@ class Words(BaseModel):
 class Turn(BaseModel):
     """`question` is the id that awaits an answer. `expects` is that question, while its value is what is wanted.
 
-    `awaits` is `yes_no` for a read-back or a question about a call, and `carry_on` while the form waits.
+    `awaits` is `yes_no` for a read-back or the device's own question, and `carry_on` while the form waits.
     """
 
     id: str
@@ -155,7 +156,8 @@ async def _conversation(backend: Backend, record: Record) -> tuple[Session, Inte
 
 async def _take(backend: Backend, session: Session, interview: InterviewConversation, said: UserTurn) -> Turn:
     channel, monitor = backend.channel(session, interview), session.monitor
-    may_be_a_call = bool(monitor.calls.open or (await monitor.assess(said)).need)
+    screened = await monitor.assess(said)
+    may_be_a_call = bool(monitor.calls.open or screened.need or screened.concerns)
     if interview.over and not (may_be_a_call or said.prompt_id not in (None, channel.prompt_id)):
         raise HTTPException(409, "This interview is over. Start another.")
     async with contextlib.nullcontext() if may_be_a_call else _their_turn(backend, session):
@@ -167,12 +169,13 @@ def _their_turn(backend: Backend, session: Session) -> contextlib.AbstractAsyncC
     return contextlib.nullcontext() if session is backend.services.session else backend.precedence.turn()
 
 
-def _turn(channel: TextChannel, said: Said) -> Turn:
+def _turn(channel: TextChannel, said: TextReply) -> Turn:
     interview = channel.interview
     assert interview
     progress, is_asking = interview.progress, bool(said.question and not channel.is_held_up)
     expected = interview.value_wanted if is_asking else None
-    is_check = is_asking and progress.awaiting in (Awaiting.READ_BACK, Awaiting.STOP_CHECK)
+    ask, is_frames_check = interview.ask, progress.awaiting in (Awaiting.READ_BACK, Awaiting.STOP_CHECK)
+    is_check = is_asking and (isinstance(ask.expects, YesNoKind) if ask else is_frames_check)
     waits = not said.done and (channel.is_held_up or interview.paused)
     return Turn(
         id=interview.journal.interview.id,

@@ -1,9 +1,7 @@
 """What is on record of a patient: the timeline, interviews, traces, reports, trends and remembered facts."""
 
 import asyncio
-from dataclasses import asdict
 from datetime import date, timedelta
-from functools import partial
 from typing import Annotated, Any, TypeAlias
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
@@ -155,11 +153,19 @@ async def talk(backend: BackendDep, patient: Subject, limit: Count = 50) -> list
 @router.get("/memory")
 async def memory(backend: BackendDep, patient: Subject) -> list[dict[str, Any]]:
     facts = await (await backend.guests.session(patient)).patient.facts.all()
-    return [{key: value for key, value in asdict(fact).items() if key != "likeness"} for fact in facts]
+    return [fact.shown() for fact in facts]
 
 
 @router.delete("/memory/{fact_id}", status_code=204)
 async def forget(fact_id: Annotated[int, Path(ge=1, lt=2**53)], backend: BackendDep, patient: Subject) -> None:
     session = await backend.guests.session(patient)
-    if not await session.write(partial(session.patient.forget, [fact_id])):
+    patient_state = session.patient
+    if not (facts := [fact for fact in await patient_state.facts.all() if fact.id == fact_id]):
         raise HTTPException(404, "There is no such fact.")
+
+    async def delete() -> bool:
+        await patient_state.forget(await patient_state.privacy.with_their_talk(facts), spares_facts=True)
+        return True
+
+    if not await session.write(delete):
+        raise HTTPException(503, "The fact could not be deleted. Check the device's storage.")

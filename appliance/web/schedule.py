@@ -11,8 +11,7 @@ from pydantic import BaseModel, StringConstraints
 from appliance.card.schedule.timetable import Appointment
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.schedule.changes import Absence, Change, Reminder, ScheduleChanges, is_added
-from appliance.domain.turn import UserTurn
-from appliance.records.store.events import EventKind
+from appliance.records.store.events import Event, EventKind
 from appliance.web.access import Caregiver
 from appliance.web.dependencies import BackendDep
 from appliance.web.people import Name
@@ -97,7 +96,7 @@ async def _save(patient: PatientState, before: ScheduleChanges, changes: Schedul
         what = f"{labels[f'edit_{action}']}: {entry.reminder or entry.form}"
     else:
         what = labels["edit_removed" if edit.key else "edit_back"]
-    await patient.note(patient.event(EventKind.SCHEDULE, UserTurn(what), by=by))
+    await patient.note(Event(at=patient.now(), kind=EventKind.SCHEDULE, words=what, details={"by": by}))
     return True
 
 

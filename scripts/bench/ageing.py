@@ -71,14 +71,16 @@ def _aged(seed: Path, count: int) -> Path:
     script = f"""
         {days.format(1)} INSERT INTO interviews SELECT 'old' || n, patient_id, patient_name, language, form_id, form,
             progress, {earlier}, {earlier} FROM d, interviews WHERE id = {first} ORDER BY n DESC;
-        {days.format(1)} INSERT INTO turns SELECT 'old' || n, number, content FROM d, turns
+        {days.format(1)} INSERT INTO utterances SELECT n || id, patient_id, {earlier}, words, voice, NULL, NULL
+            FROM d, utterances;
+        {days.format(1)} INSERT INTO turns SELECT 'old' || n, number, content, n || utterance_id FROM d, turns
             WHERE interview_id = {first};
-        {days.format(1)} INSERT INTO traces SELECT 'old' || n, number, content FROM d, traces
+        {days.format(1)} INSERT INTO traces SELECT 'old' || n, number, content, n || utterance_id FROM d, traces
             WHERE interview_id = {first};
-        {days.format(_EXCHANGES_A_DAY)} INSERT INTO exchanges (patient_id, at, heard, reply, trace)
-            SELECT patient_id, at, heard, reply, trace FROM d, exchanges WHERE id = 5;
-        {days.format(_FACTS_A_DAY)} INSERT INTO facts (patient_id, text, quote, learned_at)
-            SELECT patient_id, 'My raffle ticket was ' || hex(n), '', learned_at FROM d, facts WHERE id = 1;
+        {days.format(_EXCHANGES_A_DAY)} INSERT INTO exchanges (patient_id, at, utterance_id, reply, trace)
+            SELECT patient_id, at, utterance_id, reply, trace FROM d, exchanges WHERE id = 5;
+        {days.format(_FACTS_A_DAY)} INSERT INTO facts (patient_id, text, quote, learned_at, key)
+            SELECT patient_id, 'My raffle ticket was ' || hex(n), '', learned_at, n FROM d, facts WHERE id = 1;
         INSERT OR IGNORE INTO vectors SELECT id, facts.patient_id, embedder, vector FROM facts, vectors
             WHERE fact_id = 1"""
     with contextlib.closing(apsw.Connection(str(folder / "data" / "bedside.db"))) as db, db:

@@ -118,7 +118,7 @@ def test_erase_exports_and_then_leaves_no_byte_of_the_patient(bedside, old, card
         assert files_holding(trace, old, card) == [card / "bedside.toml"]
     for folder in (old / "exports", old / "to-card" / "reports", card / "reports"):
         assert [path.name for path in folder.iterdir()] == [reports[1].name]
-    assert row_counts(old) == dict.fromkeys(row_counts(old), 2) | {"habits": 1}
+    assert row_counts(old) == dict.fromkeys(row_counts(old), 2) | {"states": 1}
     assert [HIS.encode() in path.read_bytes() for path in backups.backups(old)] == [True]
     assert asyncio.run(DeviceAlertStore(old).pending()) == []
     assert len(list(tmp_path.glob("kept/*/conversation.pdf"))) == 2

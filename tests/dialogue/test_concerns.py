@@ -11,22 +11,14 @@ from appliance.app.daemon.loading import find_embedder, readers_on
 from appliance.card.schedule.timetable import read_hours
 from appliance.domain.alert import Alert, Audience
 from appliance.language.packs.push_text import push_text
-from tests.fakes import FALLS, MORNING, PACK, SLEEP, reports_in, run_virtual
-from tests.household import alerts_in, household
+from tests.fakes import FALLS, MORNING, PACK, SLEEP, reports_in
+from tests.household import alerts_in, at_home
 from tests.residents import files_holding, query
 
 pytestmark = pytest.mark.usefixtures("no_crash")
 
 FALL, HIT = "I had a fall this morning but I got up again.", "The carer hit me this morning."
 SHARED = {"alerts": {"share_words": True}}
-
-
-def at_home(folder, scene, *arguments, **options):
-    async def live():
-        async with household(folder, *arguments, **options) as home:
-            await scene(home)
-
-    run_virtual(live())
 
 
 @pytest.mark.parametrize(
@@ -40,11 +32,10 @@ def at_home(folder, scene, *arguments, **options):
 )
 def test_a_fall_is_asked_about_and_passed_on_and_is_no_fact(tmp_path, language, fall, no):
     async def scene(home):
-        if home.patient.pack.news["asking"] in (reply := await home.say(fall)):
-            reply = await home.say(home.patient.pack.phrases["no"][0])
-        assert "Anna" in reply
+        assert (await home.confide(fall)).endswith(home.says("ask_fall"))
+        assert await home.say(no) == home.says("may_i_tell", name="Anna")
         assert not home.anna.sent
-        await home.say(no)
+        assert await home.say(home.says("yes")) == home.says("telling", name="Anna")
         assert [(alert.kind, alert.about, alert.words) for alert in alerts_in(home.anna)] == [("concern", "fall", None)]
         [entry] = await home.timeline()
         assert (entry.about, entry.words, entry.details["reply"]) == ("fall", fall, no)
@@ -74,7 +65,7 @@ def test_a_wish_to_die_or_a_wrong_dose_goes_on_despite_a_refusal(tmp_path, words
         if PACK.news["asking"] in await home.say(words):
             await home.say("No.")
         assert "always pass on" in await home.say("Don't tell anyone.")
-        [alert] = alerts_in(home.anna)
+        [alert] = [alert for alert in alerts_in(home.anna) if alert.kind == "concern"]
         assert not {"mood", "die", "wake"} & set(" ".join(push_text(alert, "M", PACK.push)).split())
 
     at_home(tmp_path, scene)
@@ -97,6 +88,8 @@ def test_mistreatment_reaches_only_the_one_who_is_picked(tmp_path):
         assert reply.endswith(PACK.talk.phrases["are_you_alone"][0])
         await home.say("Yes, I'm alone.")
         await home.say("Paul.")
+        assert not home.paul.sent
+        await home.say("Yes.")
         await asyncio.sleep(3600)
         assert {alert.words for alert in alerts_in(home.paul)} == {HIT}
         assert home.anna.sent == home.broker.sent == []

@@ -19,9 +19,8 @@ from appliance.dialogue.skills.messages import Messages
 from appliance.domain.clock import local_now
 from appliance.domain.tasks import background_tasks
 from appliance.safety.monitor import CallMonitor
-from tests.dialogue.test_concerns import at_home
 from tests.fakes import channel_to
-from tests.household import alerts_in
+from tests.household import alerts_in, at_home
 
 pytestmark = pytest.mark.usefixtures("no_crash")
 

@@ -37,7 +37,7 @@ def live(folder, start, steps, *, answers=True, sure=True, **card):
                     await agenda.speak(scheduled)
                     spoken.append((scheduled.due, scheduled.subject))
                     if answers and scheduled.reminder:
-                        await agenda.note_reply(scheduled, "Yes.", confirmed=True)
+                        await agenda.note_reply(scheduled, None, confirmed=True)
                     elif answers:
                         chat = channel_to(session, session.interviews.start(form_of(FALLS)))
                         await chat.begin()
@@ -98,6 +98,6 @@ def test_a_spoken_reminder_records_the_reply(spoken):
         await room.say("Yes, I have.")
         await room.until_said("noted that")
         [scheduled] = room.session.patient.agenda.today()
-        assert (scheduled.standing, scheduled.reply) == ("done", "Yes, I have.")
+        assert (scheduled.standing, scheduled.reply.words) == ("done", "Yes, I have.")
 
     spoken([], scene, settings=Settings(schedule=[{"reminder": "Time for your tablets.", "at": "10:01"}]))

@@ -5,7 +5,7 @@ from datetime import date
 
 from appliance.card.settings import Settings
 from appliance.dialogue.schedule.changes import Absence, Change, Reminder, ScheduleChanges, key_of
-from tests.dialogue.test_concerns import at_home
+from tests.household import at_home
 
 TABLETS = {"reminder": "Time for your tablets.", "at": "12:00", "until": "2026-03-20"}
 KEY = key_of(Settings(schedule=[TABLETS]).schedule[0])

@@ -10,9 +10,9 @@ from appliance.card.media import survey_media
 from appliance.card.settings import Settings
 from appliance.dialogue.skills.own_reminders import MOST_REMINDERS
 from appliance.language.packs.pack import all_packs
-from tests.dialogue.test_concerns import at_home
 from tests.fakes import PACK
-from tests.residents import query
+from tests.household import at_home
+from tests.residents import files_holding, query
 
 pytestmark = pytest.mark.usefixtures("no_crash")
 
@@ -79,7 +79,7 @@ def test_an_unclear_time_is_asked_about_and_reminders_are_listed_and_cancelled(t
 def test_reminders_have_a_limit(tmp_path):
     *_, last = replies_to(tmp_path, *(f"Set a timer for {n + 5} minutes." for n in range(MOST_REMINDERS + 1)))
     assert str(MOST_REMINDERS) in last
-    assert len(json.loads(*query(tmp_path, "SELECT content FROM habits WHERE name = 'own_reminders'"))) == 50
+    assert len(json.loads(*query(tmp_path, "SELECT content FROM states WHERE name = 'own_reminders'"))) == 50
 
 
 def test_the_next_tablet_comes_from_the_schedule(tmp_path):
@@ -161,10 +161,11 @@ def test_a_deleted_fact_is_gone_from_talk_too(tmp_path):
     async def scene(home):
         await home.say("I keep a tortoise called Gerald.")
         assert "Gerald" in await home.say("What do you know about me?")
-        await home.patient.forget([fact.id for fact in await home.patient.facts.all()])
+        await home.patient.forget(await home.patient.privacy.with_their_talk(await home.patient.facts.all()))
 
     at_home(tmp_path, scene)
-    assert "Gerald" not in replies_to(tmp_path, "Pardon?")[0] + str(query(tmp_path, "SELECT * FROM exchanges"))
+    assert "Gerald" not in replies_to(tmp_path, "Pardon?")[0]
+    assert files_holding("Gerald", tmp_path) == []
 
 
 def test_the_diary_takes_a_dose_an_off_and_a_note(tmp_path):

@@ -8,7 +8,7 @@ from appliance.language.likeness import replaces, supports
 from appliance.language.packs.pack import load_pack
 from appliance.models.llm import LlmError
 from tests.fakes import MORNING, PACK, FakeLlm, FakePush, channel_to, run_virtual, session_in
-from tests.residents import query
+from tests.residents import files_holding, query
 
 TALKING = ("ask", "remark", "answer", "remember")
 
@@ -95,7 +95,7 @@ def test_a_fact_about_someone_else_contradicts_nothing(language, older, newer, o
 def test_forget_that_takes_the_fact_and_the_talk(tmp_path):
     talk(tmp_path, "My son lives in Hull.", "My dog is called Biscuit.", "Forget that.")
     assert facts_in(tmp_path) == ["My son lives in Hull."]
-    assert "Biscuit" not in str(query(tmp_path, "SELECT heard, reply, trace FROM exchanges"))
+    assert files_holding("Biscuit", tmp_path) == []
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ class Device:
             if event := self.agenda.due(hushed=False):
                 await self.agenda.speak(event)
                 self.spoken.append(f"{self.true_time():%a %H}")
-                await self.agenda.note_reply(event, "", confirmed=self.answers)
+                await self.agenda.note_reply(event, None, confirmed=self.answers)
             await asyncio.sleep(step)
 
     async def be_ahead(self, error, length, step=10):

@@ -12,6 +12,7 @@ from appliance.records.store.erasure import erase
 from appliance.records.store.records import Records
 from appliance.records.store.transfer import take_in, write_backup
 from appliance.sound.speaker.voice_print import VOICE_PRINT_STATE_KEY, VoicePrint
+from tests.fakes import PACK
 from tests.made_up_voices import Bedroom
 from tests.residents import files_holding, move_in
 
@@ -44,7 +45,7 @@ def test_a_backup_carries_the_patients_print_and_nobody_elses(data, tmp_path):
     write_backup(data, "her", file := io.BytesIO())
     assert a_piece_of(HIS).encode() not in file.getvalue()
     (tmp_path / "new").mkdir()
-    take_in(tmp_path / "new", io.BytesIO(file.getvalue()), "her.backup")
+    take_in(tmp_path / "new", io.BytesIO(file.getvalue()), "her.backup", PACK)
     assert HERS.usable
     assert stored(tmp_path / "new", "her") == HERS
 

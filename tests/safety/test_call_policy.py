@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from appliance.domain.alert import AlertKind, Severity
 from appliance.domain.calls import Asks, CallQuestion, OpenCalls, Says
 from appliance.domain.reading import Need, Urgency
-from appliance.domain.turn import UserTurn, Voice
+from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import Voice
 from appliance.safety.call_policy import Answer, AskAgain, Call, Cancel, KeepOpen, decide
 
 CRY, HINT, CALM = (UserTurn("words", 10, 11, need=Need(urgency)) for urgency in reversed(Urgency))

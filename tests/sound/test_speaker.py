@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from appliance.domain.turn import Voice
+from appliance.domain.utterance import Voice
 from appliance.sound.speaker.embedding import unit
 from appliance.sound.speaker.tracker import SpeakerTracker
 from appliance.sound.speaker.voice_print import VoicePrint

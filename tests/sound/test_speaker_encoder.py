@@ -9,7 +9,7 @@ from bench.clips import at_level, read, synthesised
 from onnx import save
 
 from appliance.domain.sound import RATE, SpeechSegment, silence
-from appliance.domain.turn import Voice
+from appliance.domain.utterance import Voice
 from appliance.models.catalogue.entries import Job
 from appliance.models.catalogue.model_store import ModelStore
 from appliance.models.catalogue.to_onnx import lstm_encoder

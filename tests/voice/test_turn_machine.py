@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from appliance.dialogue.adaptation.endpointer import Endpointer
 from appliance.domain.calls import CallStatus
 from appliance.domain.sound import SpeechSegment
-from appliance.domain.turn import Completeness, Placement, Voice
+from appliance.domain.turn import Completeness, Placement
+from appliance.domain.utterance import Voice
 from appliance.voice.events import Do, Expects, NoReply, OpenTurn, Prepare, Prepared, ReplyReady, Signal, UserStarted
 from appliance.voice.machine import State, TurnMachine
 

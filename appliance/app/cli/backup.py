@@ -58,9 +58,12 @@ def _restore(config: Config, file: Path | None) -> None:
             return
         try:
             with sys.stdin.buffer if file == _STANDARD_STREAM else file.open("rb") as source:
-                patients = transfer.take_in(config.data, source, str(file))
+                patients = transfer.take_in(config.data, source, str(file), config.pack)
         except OSError as error:
             raise BedsideError(f"Cannot read {file}: {error.strerror}", "Check its path and permissions") from error
+        with closing(Records(config.data)) as records:
+            for patient_id in patients:  # The backup may have forgotten what this device still held.
+                asyncio.run(config.privacy(records, patient_id).renew())
         with opened(config.data / RECORDS, MIGRATIONS) as db:
             for patient_id in patients:
                 print(f"Restored {patient_id}. Interviews now on this device: {len(interview_ids(db, patient_id))}")

@@ -34,9 +34,9 @@ def chat(
     questions = config.form(form) if form else None
     with config.held():
         from appliance.app.daemon import typed
-        from appliance.dialogue.session.text import Said
+        from appliance.dialogue.session.text import TextReply
 
-        def show(said: Said) -> None:
+        def show(said: TextReply) -> None:
             print(json.dumps(asdict(said)) if as_json else f"{config.settings.device.name}: {said.reply}", flush=True)
 
         set_up(config.model_store, TEXT_JOBS)

@@ -30,15 +30,20 @@ def memory(
     config = Config.at(card, data)
     prepare(config.data)
 
-    async def run(facts: Facts) -> None:
-        known = await facts.all()
+    patient_id = patient or config.settings.patient.id
+
+    async def run(records: Records) -> None:
+        known = await Facts(records.database, patient_id, config.pack).all()
         if unknown := set(delete or ()) - {fact.id for fact in known}:
             raise BedsideError(
                 f"This patient has no fact {min(unknown)}, so nothing was deleted", "See `bedside memory`"
             )
-        await facts.forget(delete or ())
+        if delete:
+            privacy = config.privacy(records, patient_id)
+            await privacy.forget(await privacy.with_their_talk([f for f in known if f.id in delete]), spares_facts=True)
+            await privacy.renew()
         for fact in known:
-            fields = {"id": fact.id, "text": fact.text, "quote": fact.quote, "learned_at": fact.learned_at}
+            fields = fact.shown()
             if not delete:
                 print(
                     json.dumps(fields) if as_json else f"{fact.id}\t{fact.learned_at[:10]}\t{fact.text}\t“{fact.quote}”"
@@ -47,4 +52,4 @@ def memory(
                 print(json.dumps(fields) if as_json else f"Forgot: {fact.text}")
 
     with closing(Records(config.data)) as records:
-        asyncio.run(run(Facts(records.database, patient or config.settings.patient.id, config.pack)))
+        asyncio.run(run(records))

@@ -55,7 +55,7 @@ def export(card: CardOption = None, data: DataOption = None) -> None:
                 for_card.append(folder)
                 last = record.interview
         if last:
-            await copy_reports(records, timeline, last, for_card.pop(), config.report_copies, for_card)
+            await copy_reports(records, last, for_card, config.report_copies)
         if not ids:
             log.info("There are no interviews in %s", config.data)
 

@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from appliance.app.daemon.checking import check_card
 from appliance.app.daemon.status import status_text
@@ -22,6 +23,10 @@ from appliance.language.packs.pack import Pack, load_pack
 from appliance.models.catalogue.entries import Job, load_catalogue
 from appliance.models.catalogue.model_store import ModelStore
 from appliance.records.store.folder import UnwritableError, default_data, hold
+
+if TYPE_CHECKING:
+    from appliance.records.privacy import Privacy
+    from appliance.records.store.records import Records
 
 log = logging.getLogger(__name__)
 
@@ -89,6 +94,13 @@ class Config:
             for folder in (self.to_card, self.card)
             if folder != self.card or os.access(folder, os.W_OK)
         ]
+
+    def privacy(self, records: "Records", patient_id: str) -> "Privacy":
+        from appliance.records.privacy import Privacy  # Most commands never need the reports.
+        from appliance.records.reports.copies import ReportFolders
+
+        copies = self.report_copies if patient_id == self.settings.patient.id else ()
+        return Privacy(records, patient_id, self.pack, ReportFolders(self.exports, copies))
 
     @property
     def helpers(self) -> list[str]:

@@ -44,7 +44,7 @@ async def _take(messages: Messages, sender: str, post_id: str, text: str) -> Non
 
 async def _copy_earlier_alerts(patient: PatientState, alerts: Alerts) -> None:
     """Once: those from before there was a timeline. Any from before this patient's first interview are another's."""
-    if not await patient.load_state(_ALERTS_COPIED):
+    if not await patient.load_state(_ALERTS_COPIED, str):
         for first in (await patient.records.interviews(patient.config.id))[:1]:
             await keep_alerts((a for a in await alerts.store.all() if a.raised_at >= first.started_at), patient.events)
         await patient.save_state(_ALERTS_COPIED, "true")

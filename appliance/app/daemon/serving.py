@@ -15,8 +15,9 @@ from appliance.app.daemon.spoken import Recognisers, listening, try_out
 from appliance.app.daemon.unattended import Unattended, unattended
 from appliance.app.daemon.wiring import open_services
 from appliance.card.settings import Web
+from appliance.dialogue.conversation.conversation import Reply
 from appliance.dialogue.session.services import Services
-from appliance.dialogue.session.session import Session, Step
+from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.alert import Fault
 from appliance.domain.clock import local_now
@@ -99,7 +100,7 @@ class _Daemon:
                     await tell_news()
                 session, llm = self._services.session, self._services.model_pool.local
                 observers = Observers(speech=llm.give_way if llm else lambda: None, report=self._show)
-                await converse(self._listener, output, session, observers, partial(self._first_step, session))
+                await converse(self._listener, output, session, observers, partial(self._first_reply, session))
         except Exception as error:
             no_device = isinstance(first_of(error), NoAudioDeviceError)
             health.deaf(Fault.MICROPHONE if no_device else Fault.RECOGNISER, at_once=True)
@@ -109,7 +110,7 @@ class _Daemon:
     async def _until_open(self) -> None:
         await self._has_services.wait()
 
-    async def _first_step(self, session: Session) -> Step | None:
+    async def _first_reply(self, session: Session) -> Reply | None:
         """An interview that a restart cut short goes on, unless the device should keep quiet."""
         patient, interviews = session.patient, session.interviews
         with patient.despite_the_disk():

@@ -8,7 +8,7 @@ from appliance.alerts.manager import AlertManager
 from appliance.alerts.service import running_alerts
 from appliance.app.daemon.config import Config
 from appliance.app.daemon.wiring import open_services
-from appliance.dialogue.session.text import Said, TextChannel
+from appliance.dialogue.session.text import TextChannel, TextReply
 from appliance.domain.clock import local_now
 from appliance.domain.form import Form
 from appliance.domain.tasks import first_completed
@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 _TALK_DRAFT_SECONDS = 12.0  # Nobody is kept waiting in silence here, and a first prompt is long.
 
 
-async def chat(config: Config, form: Form | None, lines: AsyncIterator[str], show: Callable[[Said], None]) -> None:
+async def chat(config: Config, form: Form | None, lines: AsyncIterator[str], show: Callable[[TextReply], None]) -> None:
     async with (
         running_alerts(config.settings, config.data, local_now) as alerts,
         open_services(config, alerts, monitor := CallMonitor(alerts.manager, config.settings)) as services,
@@ -41,7 +41,12 @@ async def chat(config: Config, form: Form | None, lines: AsyncIterator[str], sho
 
 
 async def _converse(
-    channel: TextChannel, manager: AlertManager, lines: AsyncIterator[str], show: Callable[[Said], None], *, once: bool
+    channel: TextChannel,
+    manager: AlertManager,
+    lines: AsyncIterator[str],
+    show: Callable[[TextReply], None],
+    *,
+    once: bool,
 ) -> None:
     """News of a call is shown as it comes, but not before the first line."""
 

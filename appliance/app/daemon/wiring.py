@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 from collections.abc import AsyncIterator, Callable
 from datetime import datetime
+from functools import partial
 
 from appliance.alerts.service import Alerts
 from appliance.app.daemon.config import Config
@@ -11,13 +12,14 @@ from appliance.app.daemon.loading import load_model_pool
 from appliance.card.settings import Settings
 from appliance.dialogue.agents.model_pool import ModelPool
 from appliance.dialogue.conversation.forms import Forms
-from appliance.dialogue.conversation.patient_state import ReportFolders
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.dialogue.session.services import Services
+from appliance.domain.alert import AlertKind, Fault, Severity
 from appliance.domain.clock import local_now
 from appliance.domain.errors import BedsideError
 from appliance.domain.tasks import background_tasks
 from appliance.records.memory.notes import Notes
+from appliance.records.reports.copies import ReportFolders
 from appliance.records.store.records import Records
 from appliance.safety.monitor import CallMonitor
 from appliance.sound.speaker.tracker import SpeakerTracker
@@ -39,7 +41,8 @@ async def open_services(
         model_pool = await asyncio.to_thread(load_models, config)
         stack.push_async_callback(model_pool.aclose)
         agents = await model_pool.agents(config.pack)
-        monitor.use(agents.reader)
+        family_notes = config.family_notes().notes
+        monitor.use(agents.reader, family_notes)
         storage: Records | BedsideError
         try:
             if not config.patient_known:
@@ -54,7 +57,12 @@ async def open_services(
         )
         services = Services(config.settings, alerts, model_pool, forms, reports, storage, tasks, stack, now, new_agenda)
         if not services.fault:
-            notes = Notes(config.family_notes().notes, config.pack, model_pool.embedder)
+            services.records.database.on_unreadable = partial(_report_damage, alerts, asyncio.get_running_loop())
+            notes = Notes(family_notes, config.pack, model_pool.embedder)
             await services.open_session(config.settings, monitor, agents, notes, reports, speakers)
         tasks.start("The LLM", model_pool.run_llm(agents))
         yield services
+
+
+def _report_damage(alerts: Alerts, loop: asyncio.AbstractEventLoop) -> None:
+    loop.call_soon_threadsafe(partial(alerts.manager.call_nowait, AlertKind.DEVICE, Severity.LOW, fault=Fault.RECORDS))

@@ -16,7 +16,8 @@ from appliance.app.daemon.spoken import Recognisers, listening
 from appliance.app.daemon.wiring import open_services
 from appliance.app.simulation.patient import SimulatedPatient
 from appliance.app.simulation.room import Room
-from appliance.dialogue.session.session import Session, Step
+from appliance.dialogue.conversation.conversation import Reply
+from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.clock import local_now
 from appliance.domain.errors import BedsideError
@@ -64,19 +65,19 @@ async def interview_patient(
 ) -> None:
     """To its end, or until it cannot go on, which raises the cause."""
     console, settings, calls = Console(soft_wrap=True), session.patient.settings, session.monitor.calls
-    events = asyncio.Queue[Step | str | None]()
+    events = asyncio.Queue[Reply | str | None]()
 
     def show(name: str, colour: str, text: str) -> None:
         console.print(Text.assemble((f"{name:>9}  ", f"bold {colour}"), text))
 
-    async def show_step(step: Step) -> None:
-        if heard := step.reply.trace.heard:
+    async def show_reply(reply: Reply) -> None:
+        if heard := reply.trace.heard:
             show(settings.patient.name, "green", heard)
-        await step.reply.finished.wait()
-        if said := step.reply.trace.reply:
-            show(settings.device.name, "blue", said + "…" * step.reply.interrupted)
+        await reply.finished.wait()
+        if said := reply.text:
+            show(settings.device.name, "blue", said + "…" * reply.interrupted)
 
-    observers = Observers(step=events.put_nowait, news=events.put_nowait, report=lambda _: events.put_nowait(None))
+    observers = Observers(reply=events.put_nowait, news=events.put_nowait, report=lambda _: events.put_nowait(None))
     async with background_tasks() as tasks:
         tasks.start("The device", converse(listener, output, session, observers, partial(session.begin, interview)))
         responding = None
@@ -88,9 +89,9 @@ async def interview_patient(
                 raise BedsideError(cause, _CURE) from None
             if responding:
                 responding.cancel()
-            if isinstance(event, Step):
-                tasks.start("The transcript", show_step(event))
-                responding = tasks.start("The patient", patient.respond(event.reply, interview))
+            if isinstance(event, Reply):
+                tasks.start("The transcript", show_reply(event))
+                responding = tasks.start("The patient", patient.respond(event, interview))
             elif event:
                 show(settings.device.name, "blue", event)
                 responding = tasks.start("The patient", patient.decline_call()) if listener.announcer.question else None

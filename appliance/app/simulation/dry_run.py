@@ -1,5 +1,6 @@
 """`simulate --fake`: the frame's bound and the memory's rules, checked with no model at all."""
 
+import secrets
 import zlib
 from collections.abc import Sequence
 from itertools import groupby
@@ -12,6 +13,7 @@ from appliance.app.simulation.transports import Cue, Transport
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.domain.interview import QuestionStatus
 from appliance.domain.reading import Mood
+from appliance.domain.utterance import Utterance
 from appliance.language.likeness import content
 from appliance.language.packs.pack import Pack
 from appliance.records.memory.facts import Facts
@@ -51,7 +53,7 @@ async def frame_checks(transport: Transport, pack: Pack) -> list[Check]:
 async def memory_checks(patient: PatientState) -> list[Check]:
     fact, again, older, newer, question = patient.pack.simulation["memory"]
     for remark in (fact, again, older, newer):
-        patient.heard(remark, Mood(), exploring=False, remembered=True)
+        patient.heard(remark, Mood(), Utterance(secrets.token_hex(8), patient.now(), remark), exploring=False)
         await patient.learn()
     quotes = [each.quote for each in await patient.facts.all()]
     database, id_, pack = patient.records.database, patient.config.id, patient.pack

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from appliance.app.simulation.room import Room
-from appliance.dialogue.conversation.reply import Reply
+from appliance.dialogue.conversation.conversation import Reply
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.reading import Awaiting
 from appliance.domain.sound import RATE, Samples, silence

@@ -9,7 +9,7 @@ import httpx
 
 from appliance.card.forms.questions import as_written
 from appliance.dialogue.session.session import Session
-from appliance.dialogue.session.text import Said, TextChannel
+from appliance.dialogue.session.text import TextChannel, TextReply
 from appliance.domain.errors import BedsideError
 from appliance.domain.form import Form
 from appliance.domain.turn import UserTurn
@@ -22,7 +22,7 @@ _HTTP_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Cue(Said):
+class Cue(TextReply):
     """`expects` is the question, while its value is what is wanted."""
 
     expects: Part | None
@@ -52,7 +52,7 @@ class InProcess:
         await self._interview.report()
         return document(await self._session.patient.records.load(self._interview.journal.interview.id))
 
-    def _cue(self, said: Said) -> Cue:
+    def _cue(self, said: TextReply) -> Cue:
         wanted = self._interview.value_wanted if said.question else None
         return Cue(said.reply, said.question, said.done, as_written(wanted) if wanted else None)
 

@@ -19,6 +19,7 @@ class Line:
     directive: Directive | None = None
     wait_seconds: float = 0.0
     lasts_seconds: float = 0.0  # For a steady count: the next line starts this long after this one did.
+    on_record: bool = True  # Otherwise no trace holds it, as it would give a confidence away.
 
     def discard(self) -> bool:
         """Whether its draft was still being written."""

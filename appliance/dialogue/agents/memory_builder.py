@@ -28,6 +28,7 @@ class Learned:
     text: str
     quote: str
     interview_id: str | None
+    utterance_id: str
 
 
 class MemoryBuilder:
@@ -38,7 +39,7 @@ class MemoryBuilder:
     async def distil(self, remarks: Sequence[Remark], calls: list[AgentCall], *, at_leisure: bool) -> list[Learned]:
         """Rules find the plain facts. With time to spare, a trusted LLM looks through the other sentences."""
         said = [
-            Learned(self._trimmed(sentence), sentence, remark.interview_id)
+            Learned(self._trimmed(sentence), sentence, remark.interview_id, remark.utterance_id)
             for remark in remarks
             for sentence in sentences(remark.text, self._pack)
             if self._could_be_a_fact(sentence)

@@ -30,9 +30,9 @@ class Orchestrator:
     def warm_ups(self) -> list[Request]:
         return [request_for(self._prompt, "route", _SCHEMA, question="", answer="")] if self._llm else []
 
-    async def read(self, text: str, context: Context, calls: list[AgentCall]) -> Reading:
+    async def read(self, text: str, context: Context, calls: list[AgentCall], *, is_private: bool = False) -> Reading:
         reading = await asyncio.to_thread(self._reader.read, text, context)
-        if self._llm is None or reading.need or reading.decided_by in ("rules", "examples"):
+        if self._llm is None or is_private or reading.need or reading.decided_by in ("rules", "examples"):
             return reading
         question = context.question.text if context.question else ""
         request, call = request_for(self._prompt, "route", _SCHEMA, question=question, answer=text), None

@@ -1,92 +1,109 @@
-"""Which concerns are taken up, and when. All words have been judged as a call before they come here."""
+"""Carries out what the concern policy decides of each turn, and begins the talk about what is left open."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
-from datetime import date
-from functools import partial
 
-from appliance.dialogue.concerns.passing_on import ConcernLog, Confidence
+from appliance.dialogue.agents.line import Line
+from appliance.dialogue.concerns.open_concerns import OpenConcern
 from appliance.dialogue.concerns.talk import ConcernTalk
+from appliance.dialogue.conversation.ask import Ask, Remark
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.conversation.plan import Conversation, Plan
-from appliance.dialogue.conversation.reply import Reply
+from appliance.dialogue.conversation.talk import Script
+from appliance.dialogue.session.asks import OpenAsks
 from appliance.domain.concern import Concern
-from appliance.domain.moves import Move
-from appliance.domain.turn import Completeness, UserTurn
-from appliance.language.understanding.intents import asks, without_name
+from appliance.domain.reading import Urgency
+from appliance.domain.turn import UserTurn
+from appliance.language.understanding.intents import without_name
 from appliance.records.store.events import EventKind
+from appliance.safety.concern_policy import Handling, Situation, decide, may_quote
+
+_UNANSWERED_SECONDS, _LOOK_SECONDS = 120.0, 1.0
 
 
-class Concerns:
-    """In talk, a concern takes the turn, so no skill or memory gets its words. In an interview, the answer is first.
-
-    One that came with a call is `waiting` until that call's question has been answered.
-    """
-
-    def __init__(self, patient: PatientState) -> None:
-        self.log, self._patient = ConcernLog(patient), patient
-        self._waiting: Confidence | None = None
-        self._in_interviews: dict[Concern, date] = {}
+class Noticing:
+    def __init__(self, patient: PatientState, asks: OpenAsks) -> None:
+        self._patient, self._concerns, self._asks = patient, patient.concerns, asks
 
     @property
     def is_waiting(self) -> bool:
-        calls = self._patient.calls
-        return bool(self._waiting and not (self._waiting.settled.is_set() or calls.emergencies or calls.questions()))
+        return bool(self._next())
 
-    def take_up(self, conversation: Conversation, plan: Plan) -> Plan:
-        """The same plan, or one that talks its concern over."""
-        turn = plan.turn
-        if turn.need or not (concern := self._concern_in(turn)) or plan.completeness is None:
-            return plan
-        # A form's alert goes to everyone, and a message to one who may not be told of a danger.
-        is_covered = concern is not Concern.MISTREATMENT if turn.asked else not concern.is_always_passed_on
-        if plan.passes_on and is_covered:
-            return plan
-        if not turn.asked or concern is Concern.MISTREATMENT:
-            plan.discard()
-            return Plan(turn, partial(self._instead, conversation, turn, concern), completeness=Completeness.UNKNOWN)
-        # An interview is not broken into twice in a day for the same thing.
-        if self._in_interviews.get(concern) == self._patient.now().date() and not concern.is_always_passed_on:
-            return plan
-        return replace(plan, commit=partial(self._after, conversation, plan, concern), lines=[])
+    async def take(self, turn: UserTurn, ask: Ask | None, flagged: frozenset[Concern] = frozenset()) -> None:
+        """`ask` is the open question. An interview is not broken into twice in a day for the same thing."""
+        patient, concerns, today = self._patient, self._concerns, self._patient.now().date()
+        told = {concern for concern, at in concerns.told_at.items() if turn.asked and at.date() == today}
+        situation = Situation(ask.about if ask else frozenset(), flagged | told, bool(patient.calls.emergencies))
+        if not (decided := decide(turn, situation)):
+            return
+        unnamed = without_name(turn.whole_text, patient.settings.device.name, patient.pack) or turn.whole_text
+        patient.last_heard, said = patient.now(), replace(turn, text=unnamed, before="")
+        # What is asked about comes last, so that words which hold anything undecided are left for nobody.
+        for concern, handling in sorted(decided.items(), key=lambda each: each[1] is Handling.ASK):
+            event = patient.event(EventKind.CONCERN, said if may_quote(concern, turn) else UserTurn(), concern=concern)
+            matter = OpenConcern(concern, event, came_with_call=turn.need.urgency is not Urgency.NONE)
+            if handling is Handling.ASK:
+                await concerns.hold(matter)
+                continue
+            is_stored = await concerns.pass_on(matter, alerts=handling is Handling.TELL)
+            if concern.is_always_passed_on and not situation.emergency:
+                concerns.all.append(matter)
+                patient.calls.manager.changed()
+            elif handling is Handling.TELL and (concern.is_always_passed_on or situation.emergency):
+                talk = ConcernTalk(patient, patient.talk(Remark()), [matter])
+                self._asks.unsaid += talk.without_asking(is_stored=is_stored)
+        await patient.recall_talk()
 
-    async def note_beside_call(self, conversation: Conversation, turn: UserTurn) -> None:
-        if (concern := self._concern_in(turn)) and not (
-            self._patient.calls.emergencies and concern is Concern.MISTREATMENT
-        ):
-            self._waiting = self._confidence(conversation, turn, concern)
-            await self.log.hold(self._waiting)
+    async def begin_talk(self) -> list[Line]:
+        """Returns what it says before its first question."""
+        lines: list[Line] = []
+        while matters := self._next():
+            talk = self._patient.talk(Remark())
+            script = Script(talk, ConcernTalk(self._patient, talk, matters).run)
+            try:
+                await script.commit()
+            finally:
+                self._asks.note(script)
+            lines += talk.take_lines()
+        return lines
 
-    def open_waiting(self, conversation: Conversation) -> Reply:
-        assert self._waiting
-        confidence, self._waiting = self._waiting, None
-        then = conversation.restate().lines[-1:] if conversation.asked else []
-        return ConcernTalk(self._patient, self.log, conversation, confidence, then).open()
+    async def settle_overdue(self, write: Callable[[Callable[[], Awaitable[None]]], Awaitable[object]]) -> None:
+        """Until cancelled. For those that no talk has taken up in time, or that an emergency has overtaken."""
 
-    def _concern_in(self, turn: UserTurn) -> Concern | None:
-        """A question about medicine has a skill of its own, and a visitor's troubles are not the patient's."""
-        is_question = turn.concern is Concern.MEDICINE and asks(turn.text, self._patient.pack)
-        return turn.concern if turn.is_the_patients and not is_question else None
+        def may_lapse(matters: list[OpenConcern]) -> list[OpenConcern]:
+            return [each for each in matters if each.concern is not Concern.MISTREATMENT]
 
-    async def _instead(self, conversation: Conversation, turn: UserTurn, concern: Concern) -> Reply:
-        self._patient.last_heard = self._patient.now()
-        confidence = self._confidence(conversation, turn, concern)
-        if turn.before:  # Its first words were a turn of their own.
-            await conversation.redact(turn.before)
-        await self.log.hold(confidence)
-        then = conversation.restate().lines[-1:] if conversation.asked else []
-        return ConcernTalk(self._patient, self.log, conversation, confidence, then).open()
+        def overdue() -> list[OpenConcern]:
+            cut = asyncio.get_running_loop().time() - _UNANSWERED_SECONDS * (not self._patient.calls.emergencies)
+            return [each for each in may_lapse(self._untaken()) if each.noticed_at <= cut]
 
-    async def _after(self, conversation: Conversation, plan: Plan, concern: Concern) -> Reply:
-        assert plan.commit
-        plan.discard()
-        reply = await plan.commit()
-        self._in_interviews[concern] = self._patient.now().date()
-        await self.log.hold(confidence := self._confidence(conversation, plan.turn, concern))
-        then = [line for line in reply.lines if not (line.directive and line.directive.move is Move.ACKNOWLEDGE)]
-        return ConcernTalk(self._patient, self.log, conversation, confidence, then).open()
+        async def settle() -> None:
+            for matter in overdue():
+                await self._concerns.lapse(matter)
 
-    def _confidence(self, conversation: Conversation, turn: UserTurn, concern: Concern) -> Confidence:
-        patient, words = self._patient, turn.whole_text
-        unnamed = without_name(words, patient.settings.device.name, patient.pack) or words
-        event = patient.event(EventKind.CONCERN, replace(turn, text=unnamed), concern=concern)
-        return Confidence(concern, event, partial(conversation.redact, words))
+        while True:
+            await self._patient.calls.manager.until(lambda: may_lapse(self._concerns.all))
+            await asyncio.sleep(_LOOK_SECONDS)
+            if overdue():
+                await write(settle)
+
+    def _untaken(self) -> list[OpenConcern]:
+        """A message may carry the words, and any concern in them waits for it. The question about harm does not."""
+        asks = [script.ask for script in self._asks.scripts if script.ask]
+        in_question = {concern for ask in asks for concern in ask.about}
+        carried = {id_ for script in self._asks.scripts for id_ in script.talk.carries}
+        return [
+            each
+            for each in self._concerns.all
+            if not any(each.concern.talk_rank == concern.talk_rank for concern in in_question)
+            and (each.concern is Concern.WISH_TO_DIE or not (each.event.said and each.event.said.id in carried))
+        ]
+
+    def _next(self) -> list[OpenConcern]:
+        """The gravest that can be talked over together, unless a graver talk is going on."""
+        patient, asks = self._patient, [script.ask for script in self._asks.scripts if script.ask]
+        under_way = min((concern.talk_rank for ask in asks for concern in ask.about), default=len(Concern))
+        may_disturb = not (patient.hushed or patient.agenda.is_quiet)
+        due = [each for each in self._untaken() if each.is_due(patient.now()) and (may_disturb or not each.talks)]
+        gravest = min((each.concern.talk_rank for each in due), default=under_way)
+        return [each for each in due if each.concern.talk_rank == gravest < under_way]

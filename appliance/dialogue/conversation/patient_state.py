@@ -5,11 +5,12 @@ import contextlib
 import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Collection, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
-from itertools import pairwise
-from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter
 
 from appliance.card.settings import Settings
 from appliance.dialogue.adaptation.endpointer import Endpointer
@@ -17,19 +18,26 @@ from appliance.dialogue.adaptation.manner import Learned, Manner
 from appliance.dialogue.agents.companion import EXCHANGES, Background
 from appliance.dialogue.agents.phrasing import Phrasing
 from appliance.dialogue.agents.team import Agents
+from appliance.dialogue.concerns.open_concerns import OpenConcerns
+from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.forms import Forms
 from appliance.dialogue.conversation.intelligibility import Intelligibility
 from appliance.dialogue.conversation.playing import NowPlaying, Places
+from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.domain.alert import AlertKind, Severity
 from appliance.domain.errors import BedsideError
 from appliance.domain.interview import AgentCall, Trace
 from appliance.domain.reading import Mood
-from appliance.domain.tasks import BackgroundTasks
+from appliance.domain.tasks import BackgroundTasks, contained, retry
 from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import EVERYONE, Utterance
 from appliance.language.understanding.intents import asks
+from appliance.language.understanding.people import People
 from appliance.records.memory.facts import Facts
 from appliance.records.memory.notes import Notes
+from appliance.records.privacy import Privacy
+from appliance.records.reports.copies import ReportFolders
 from appliance.records.store.events import Event, EventKind, EventLog
 from appliance.records.store.records import Records
 from appliance.records.store.talk import Exchange, TalkLog
@@ -43,12 +51,10 @@ _TURNS_TO_LEARN = 5
 _LEAST_HUSH = timedelta(hours=6)  # Asked for at 23:50, "until tomorrow" does not mean ten minutes.
 _MANNER, _ENDPOINTER, _HUSH, _HEARD, _PHRASES = "manner", "patience", "hushed_until", "last_heard", "phrases"
 _PLACES, _INTELLIGIBILITY = "media_places", "intelligibility"
+_COUNTS = TypeAdapter(dict[str, int])
+_RETRY_SECONDS = 30.0
 
-
-@dataclass(frozen=True)
-class ReportFolders:
-    exports: Path
-    copies: Sequence[Path] = ()
+Stored = TypeVar("Stored")
 
 
 @dataclass
@@ -62,6 +68,7 @@ class PatientState:
     agenda: Agenda
     facts: Facts
     notes: Notes
+    people: People
     speakers: SpeakerTracker
     forms: Forms
     reports: ReportFolders
@@ -73,34 +80,42 @@ class PatientState:
         self.manner, self.endpointer = Manner(self.settings.speech), Endpointer()
         self.log = TalkLog(self.records.database, self.config.id)
         self.events = EventLog(self.records.database, self.config.id)
+        self.privacy = Privacy(self.records, self.config.id, self.pack, self.reports)
+        self.concerns = OpenConcerns(self)
+        self.after_forgetting: list[Callable[[], Awaitable[None]]] = [self.recall_talk]
         self.playing, self.intelligibility = NowPlaying(), Intelligibility()
         self.history: list[Exchange] = []
         self.last_heard: datetime | None = None
         self.talk_phrases: Counter[str] = Counter()
-        self._hushed_until = ""
+        self._hushed_until: datetime | None = None
         self._kept = self._states()
-        self._unsaved: list[tuple[str, str | None]] = []
+        self._unsaved: list[tuple[Utterance, str | None]] = []
         self._turns, self._failing = 0, False
         self._saving, self._learning = asyncio.Lock(), asyncio.Lock()
         self._at_leisure: asyncio.Task[None] | None = None
+        self._renewing: asyncio.Task[None] | None = None
 
     async def load(self) -> None:
+        """A state that cannot be read starts afresh."""
         with self.despite_the_disk():
-            for name, default in self._kept.items():
-                self._kept[name] = await self.records.load_state(self.config.id, name) or default
-            kept, self._hushed_until = self._kept, self._kept[_HUSH]
-            self.manner.learned = Learned.model_validate_json(kept[_MANNER])
-            self.endpointer = Endpointer.model_validate_json(kept[_ENDPOINTER])
-            if self.config.learn_voice:  # Otherwise the save below puts an empty print in its place.
-                self.speakers.voice_print = VoicePrint.from_json(kept[VOICE_PRINT_STATE_KEY])
-            self.last_heard = datetime.fromisoformat(kept[_HEARD]) if kept[_HEARD] else None
-            self.talk_phrases = Counter(json.loads(kept[_PHRASES]))
-            self.playing.places = Places.model_validate_json(kept[_PLACES])
-            self.intelligibility = Intelligibility.model_validate_json(kept[_INTELLIGIBILITY])
+            load = self.load_state
+            self.manner.learned = await load(_MANNER, Learned.model_validate_json) or self.manner.learned
+            self.endpointer = await load(_ENDPOINTER, Endpointer.model_validate_json) or self.endpointer
+            voice_print = await load(VOICE_PRINT_STATE_KEY, VoicePrint.from_json)
+            if voice_print and self.config.learn_voice:  # Otherwise the save below puts an empty print in its place.
+                self.speakers.voice_print = voice_print
+            self._hushed_until, self.last_heard = await load(_HUSH, _moment), await load(_HEARD, _moment)
+            self.talk_phrases = Counter(await load(_PHRASES, _COUNTS.validate_json))
+            self.playing.places = await load(_PLACES, Places.model_validate_json) or Places()
+            self.intelligibility = (
+                await load(_INTELLIGIBILITY, Intelligibility.model_validate_json) or Intelligibility()
+            )
             self.manner.part()
-            self.history = await self.log.last(EXCHANGES)
+            await self.recall_talk()
+        with contained("Loading the schedule"):
             await self.agenda.load()
         await self.save()
+        self.tasks.start("Renewing the copies", self.renew_copies())
         self.tasks.start("Indexing the facts", self.facts.index())
         self.tasks.start("Indexing the family's notes", self.notes.index())
 
@@ -110,54 +125,92 @@ class PatientState:
         someone = self.pack.talk.phrases["someone"][0] if self.settings.mqtt else None
         return self.settings.caregivers[0].name if self.settings.caregivers else someone
 
-    async def ask_helper(self, words: str) -> None:
-        await self.calls.manager.call(AlertKind.REQUEST, Severity.ROUTINE, words=words)
+    async def ask_helper(self, about: UserTurn) -> None:
+        """Each time is a call of its own, as it is about something else."""
+        words = about.text if about.audience is EVERYONE else ""
+        await self.calls.manager.call(
+            AlertKind.REQUEST, Severity.ROUTINE, words=words, utterance_id=about.id, subject=about.id
+        )
 
     @property
     def caregivers(self) -> list[str]:
         return [caregiver.name for caregiver in self.settings.caregivers]
 
+    def talk(self, remark: Remark) -> Talk:
+        phrasing, name = self.phrasing(self.talk_phrases.copy()), self.settings.device.name
+        is_sure, helping = self.agenda.clock_is_sure(), (self.agenda, self.helper, self.ask_helper)
+        return Talk(remark, self.agents, phrasing, self.now, name, self.history, self.recall, is_sure, *helping)
+
     def event(self, kind: EventKind, turn: UserTurn, **details: object) -> Event:
-        return Event(
-            at=self.now(), kind=kind, words=turn.text, transcribed=turn.transcribed, sure=turn.sure, details=details
-        )
+        said = turn.utterance(self.now()) if turn.text else None
+        return Event(at=self.now(), kind=kind, said=said, transcribed=turn.transcribed, sure=turn.sure, details=details)
 
     async def note(self, event: Event) -> None:
+        """For what the patient is not told of."""
         with self.despite_the_disk():
             await self.events.keep(event)
 
-    async def load_state(self, name: str) -> str | None:
+    async def note_for_everyone(self, kind: EventKind, turn: UserTurn) -> None:
+        """They asked for that, so it stands whatever they decide about a concern in the same words."""
+        own = replace(turn, id=f"{turn.id}-{kind}", audience=EVERYONE) if turn.concerns else turn
+        await self.events.keep(self.event(kind, own))
+
+    async def load_state(self, name: str, parse: Callable[[str], Stored]) -> Stored | None:
         with self.despite_the_disk():
-            return await self.records.load_state(self.config.id, name)
+            if stored := await self.records.load_state(self.config.id, name):
+                self._kept[name] = stored
+                return next(iter(self.records.database.readable(parse, [(stored,)])), None)
         return None
 
     async def save_state(self, name: str, content: str) -> None:
-        with self.despite_the_disk():
-            await self.records.save_state(self.config.id, name, content)
+        await self.records.save_state(self.config.id, name, content)
 
-    async def redact(self, words: str) -> None:
-        """From talk, and from what is waiting to be remembered."""
-        await self.learn()
+    async def forget(self, keys: Collection[str], *, spares_facts: bool = False) -> None:
+        """Utterances, facts and events, from the records, the alerts, and every copy of either."""
+        await self.save()
+        gone = await self.privacy.forget(keys, spares_facts=spares_facts)
+        self._unsaved = [each for each in self._unsaved if each[0].id not in gone]
+        self.concerns.forget(gone)
+        await self.calls.manager.forget(gone)
+        for reload in self.after_forgetting:
+            await reload()
+        await self.renew_copies()
+
+    async def renew_copies(self) -> None:
+        """If that fails, it goes on trying. So it does with a refusal that could not be stored."""
+
+        async def renew() -> None:
+            if refused := await self.privacy.refused():
+                await self.calls.manager.forget(await self.privacy.forget(refused))
+            await self.privacy.renew()
+
         with self.despite_the_disk():
-            await self.forget([fact.id for fact in await self.facts.all() if fact.quote in words], [words])
+            return await renew()
+        if not self._renewing or self._renewing.done():
+            self._renewing = self.tasks.start("Forgetting", retry("Forgetting", renew, wait_seconds=_RETRY_SECONDS))
+        return None
+
+    async def recall_talk(self) -> None:
+        with self.despite_the_disk():
+            self.history = await self.log.last(EXCHANGES)
 
     @property
     def hushed(self) -> bool:
-        return bool(self._hushed_until) and self.now() < datetime.fromisoformat(self._hushed_until)
+        return bool(self._hushed_until and self.now() < self._hushed_until)
 
     def hush(self, on: bool) -> None:
         tomorrow = datetime.combine(self.now().date() + timedelta(days=1), time(), self.now().tzinfo)
-        self._hushed_until = max(tomorrow, self.now() + _LEAST_HUSH).isoformat() if on else ""
+        self._hushed_until = max(tomorrow, self.now() + _LEAST_HUSH) if on else None
 
     def phrasing(self, used: Counter[str]) -> Phrasing:
         return Phrasing(self.pack, self.config.name, used, self.manner.style)
 
     def heard(
-        self, text: str, mood: Mood, *, exploring: bool, remembered: bool, interview_id: str | None = None
+        self, text: str, mood: Mood, remark: Utterance | None, *, exploring: bool, interview_id: str | None = None
     ) -> None:
-        """Only in memory, as the reply is waiting. `save` comes once it has been said."""
+        """A `remark` is to be remembered. Only in memory, as the reply is waiting: `save` comes after that."""
         self.last_heard, self._turns = self.now(), self._turns + 1
-        self._unsaved += [(text, interview_id)] if remembered else []
+        self._unsaved += [(remark, interview_id)] if remark else []
         self.manner.observe(mood, len(text.split()), exploring=exploring)
 
     async def note_transcript(self, *, sure: bool) -> None:
@@ -166,11 +219,13 @@ class PatientState:
             await self.calls.manager.call(AlertKind.CONCERN, Severity.LOW, subject="speech", about="speech")
         await self.save()
 
-    async def reword(self, rough: str, careful: str) -> None:
+    async def reword(self, utterance_id: str, words: str) -> None:
         await self.save()
-        self.history = [Exchange(each.heard.replace(rough, careful), each.reply) for each in self.history]
+        self.history = [
+            replace(each, heard=words) if each.utterance_id == utterance_id else each for each in self.history
+        ]
         with self.despite_the_disk():
-            await self.log.reword(rough, careful)
+            await self.log.reword(utterance_id, words)
 
     async def background(self, cue: str) -> Background:
         facts = []
@@ -188,7 +243,7 @@ class PatientState:
         async with self._saving:
             with self.despite_the_disk():
                 while self._unsaved:
-                    await self.log.add_remark(*self._unsaved[0], self.now())
+                    await self.log.add_remark(*self._unsaved[0])
                     del self._unsaved[0]
                 for name, content in self._states().items():
                     if content != self._kept[name]:
@@ -205,12 +260,6 @@ class PatientState:
         with self.despite_the_disk():
             await self._learn(at_leisure=False)
 
-    async def forget(self, ids: Sequence[int], words: Sequence[str] = ()) -> int:
-        """Facts, and any talk that holds them or these words. Returns how many of the facts there were."""
-        forgotten = await self.facts.forget(ids, words)
-        self.history = await self.log.last(EXCHANGES)
-        return forgotten
-
     @contextlib.contextmanager
     def despite_the_disk(self) -> Iterator[None]:
         try:
@@ -226,7 +275,7 @@ class PatientState:
             _ENDPOINTER: self.endpointer.model_dump_json(),
             VOICE_PRINT_STATE_KEY: self.speakers.voice_print.model_dump_json(),
             _INTELLIGIBILITY: self.intelligibility.model_dump_json(),
-            _HUSH: self._hushed_until,
+            _HUSH: self._hushed_until.isoformat() if self._hushed_until else "",
             _PLACES: self.playing.places.model_dump_json(),
             _PHRASES: json.dumps(self.talk_phrases),
             _HEARD: self.last_heard.isoformat(timespec="minutes") if self.last_heard else "",
@@ -235,16 +284,14 @@ class PatientState:
     async def _learn(self, *, at_leisure: bool) -> None:
         async with self._learning:
             remarks = await self.log.remarks()
-            # A turn that was taken again with more words is there twice.
-            whole = [
-                each
-                for each, then in pairwise([*remarks, None])
-                if each and not (then and then.text.startswith(each.text))
-            ]
             calls: list[AgentCall] = []
-            for fact in await self.agents.memory_builder.distil(whole, calls, at_leisure=at_leisure):
-                await self.facts.keep(fact.text, fact.quote, self.now(), fact.interview_id)
+            for fact in await self.agents.memory_builder.distil(remarks, calls, at_leisure=at_leisure):
+                await self.facts.keep(fact.text, fact.quote, self.now(), fact.interview_id, fact.utterance_id)
             if calls:
-                await self.log.add("", Trace("", None, "remember", calls=calls), self.now())
+                await self.log.add(None, Trace("", None, "remember", calls=calls), self.now())
             if remarks:
                 await self.log.drop_remarks(remarks)
+
+
+def _moment(stored: str) -> datetime:
+    return datetime.fromisoformat(stored).astimezone(datetime.fromisoformat(stored).tzinfo)

@@ -23,6 +23,7 @@ from appliance.domain.alert import AlertKind, Fault, Severity
 from appliance.domain.errors import BedsideError
 from appliance.domain.interview import Interview, InterviewStatus
 from appliance.domain.scoring import flags
+from appliance.domain.utterance import Utterance
 from appliance.records.store.records import Records
 from appliance.records.store.scheduled_events import ScheduledEvent, ScheduledEventLog, Standing
 
@@ -125,11 +126,12 @@ class Agenda:
         self._spoken_after[scheduled.due.time(), scheduled.subject] = self._clock.seconds_running()
         await self._keep(scheduled)
 
-    async def note_reply(self, scheduled: ScheduledEvent, reply: str, *, confirmed: bool) -> None:
-        scheduled.reply = reply
-        if confirmed:
-            scheduled.standing, scheduled.confirmed_at = Standing.DONE, self._now()
-        await self._keep(scheduled)
+    async def note_reply(self, scheduled: ScheduledEvent, reply: Utterance | None, *, confirmed: bool) -> None:
+        """If it cannot be stored, it raises, and nothing has changed."""
+        changes = {"reply": reply} | ({"standing": Standing.DONE, "confirmed_at": self._now()} if confirmed else {})
+        await self._log.keep(scheduled.model_copy(update=changes))
+        for name, value in changes.items():
+            setattr(scheduled, name, value)
 
     async def run(self, alerts: Alerts) -> None:
         await (alerts.health.raise_fault if self._settings.held else alerts.health.resolve)(Fault.SCHEDULE)

@@ -5,11 +5,11 @@ import asyncio
 from appliance.alerts.guest_store import GuestAlertStore, guests_with_alerts
 from appliance.alerts.manager import AlertManager
 from appliance.card.settings import PatientConfig, Settings
-from appliance.dialogue.conversation.patient_state import ReportFolders
 from appliance.dialogue.session.services import Services
 from appliance.dialogue.session.session import Session
 from appliance.language.packs.pack import load_pack
 from appliance.records.memory.notes import Notes
+from appliance.records.reports.copies import ReportFolders
 from appliance.safety.monitor import CallMonitor
 
 

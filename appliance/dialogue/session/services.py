@@ -10,13 +10,14 @@ from appliance.card.settings import Settings
 from appliance.dialogue.agents.model_pool import ModelPool
 from appliance.dialogue.agents.team import Agents
 from appliance.dialogue.conversation.forms import Forms
-from appliance.dialogue.conversation.patient_state import PatientState, ReportFolders
+from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.dialogue.session.session import Session
 from appliance.domain.errors import BedsideError
 from appliance.domain.tasks import BackgroundTasks
 from appliance.records.memory.facts import Facts
 from appliance.records.memory.notes import Notes
+from appliance.records.reports.copies import ReportFolders
 from appliance.records.store.records import Records
 from appliance.safety.monitor import CallMonitor
 from appliance.sound.speaker.tracker import SpeakerTracker
@@ -76,6 +77,7 @@ class Services:
             agenda,
             facts,
             notes,
+            monitor.people,
             speakers or SpeakerTracker(),
             self.forms,
             reports,

@@ -1,29 +1,35 @@
-"""One patient's conversations. Every change to them goes through one inbox, whichever way it came in."""
+"""One patient's conversations. Every change to them goes through one inbox, whichever way it came in.
+
+Each turn is screened first: the call policy acts on it, and then the concern policy. Only then does it go to the open
+question, or else to the conversation. A reply ends on one question at most.
+"""
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 from appliance.alerts.active import ChangeSignal
 from appliance.alerts.past_alerts import follow_alerts
 from appliance.dialogue.agents.line import Line
-from appliance.dialogue.concerns.noticing import Concerns
+from appliance.dialogue.concerns.noticing import Noticing
+from appliance.dialogue.conversation.ask import Answer, Remark, read_answer
+from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.conversation.plan import Conversation, Plan
-from appliance.dialogue.conversation.reply import Reply
-from appliance.dialogue.session.speaker_check import SpeakerCheck
+from appliance.dialogue.conversation.talk import Script
+from appliance.dialogue.session.asks import OpenAsks
+from appliance.dialogue.session.speaker_check import SPEAKER_CHECK, check_speaker, is_in_doubt
 from appliance.dialogue.skills.chat import ChatConversation
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.registry import SKILLS
 from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt, Skill
 from appliance.domain.alert import AlertKind, Severity
-from appliance.domain.concern import Concern
-from appliance.domain.reading import Affect, Urgency
+from appliance.domain.reading import Affect, Reading, Route, Urgency
 from appliance.domain.tasks import contained, retry
-from appliance.domain.turn import Placement, UserTurn
+from appliance.domain.turn import Completeness, UserTurn
+from appliance.language.understanding.completeness import completeness
 from appliance.safety.announcer import Announcer
 from appliance.safety.monitor import CallMonitor
 
@@ -35,20 +41,6 @@ _INBOX_SIZE = 32
 _RETRY_SECONDS = 20.0
 
 
-@dataclass(frozen=True)
-class Step:
-    """A reply, the conversation that the next words are for, and what they will answer."""
-
-    conversation: Conversation
-    reply: Reply
-    prompt_id: str
-
-    @property
-    def is_resumable(self) -> bool:
-        talk = self.conversation
-        return isinstance(talk, InterviewConversation) and not (talk.over or talk.paused)
-
-
 class Session:
     """No method lets a skill's crash through: the patient gets an apology, and calls are judged all the same."""
 
@@ -58,41 +50,39 @@ class Session:
         self._own = [skill for skill in self._skills if isinstance(skill, PatientSkill)]
         self.interviews = self.skill(InterviewSkill).interviews
         self._inbox = asyncio.Queue[tuple[Callable[[], Awaitable[Any]], asyncio.Future[Any]]](_INBOX_SIZE)
-        self.concerns = Concerns(patient)
-        self._speaker_check, self._distressed_turns = SpeakerCheck(patient, self._prepare), 0
+        self._asks = OpenAsks(patient.tasks, self.write)
+        self._noticing, self._distressed_turns = Noticing(patient, self._asks), 0
 
     async def start(self) -> None:
         self.patient.tasks.start("The session", self._run())
-        await self.patient.load()
-        for skill in self._own:
-            with contained(f"Loading {type(skill).__name__}"):
-                await skill.load()
-        with contained("Passing on a concern"):
-            await self.concerns.log.load()
+        for load in (self.patient.load, *(skill.load for skill in self._own), self.patient.concerns.load):
+            with contained(load.__qualname__):
+                await load()
         follow = partial(follow_alerts, self.monitor.manager, self.patient.events)
         self.patient.tasks.start("The timeline", retry("Keeping past alerts", follow, wait_seconds=_RETRY_SECONDS))
+        self.patient.tasks.start("Passing on concerns", self._noticing.settle_overdue(self.write))
 
     async def close(self) -> None:
-        await self.write(self.concerns.log.close)
-        await self.write(self.interviews.close)
+        for part in (self._asks.lapse_all, self.patient.concerns.close, self.interviews.close):
+            await self.write(part)
         await self.patient.learn()
 
     def skill(self, kind: type[Wanted]) -> Wanted:
         return next(skill for skill in self._skills if isinstance(skill, kind))
 
     def chat(self) -> ChatConversation:
-        return ChatConversation(self.patient, self._skills)
+        return ChatConversation(self.patient, self._skills, self._asks.note)
 
-    def no_step(self) -> Step:
-        """Of a conversation that takes no more words."""
-        chat = self.chat()
-        chat.paused = True
-        return Step(chat, Reply([]), "")
+    @property
+    def has_more_to_say(self) -> bool:
+        """A question that a call broke into, a concern that came with one, or what became of either."""
+        may_ask = not (self.monitor.calls.emergencies or self.monitor.calls.questions())
+        return bool(self._asks.unsaid or (may_ask and (self._asks.next_for(None) or self._noticing.is_waiting)))
 
-    def due(self) -> Callable[[], Awaitable[Step]] | None:
-        """What a skill has to say unasked. While help is on its way, that is only medicine and messages."""
-        if self.concerns.is_waiting:
-            return partial(self.take_up_concern, self.chat())
+    def due(self) -> Callable[[], Awaitable[Reply]] | None:
+        """What there is to say unasked. While help is on its way, of a skill's that is only medicine and messages."""
+        if self.has_more_to_say:
+            return partial(self.say_more, self.chat())
         prompts: list[ProactivePrompt] = []
         for skill in self._own:
             with contained(type(skill).__name__):
@@ -100,88 +90,95 @@ class Session:
         prompt, chat = min(prompts, key=lambda prompt: prompt.priority, default=None), self.chat()
         if not prompt or (self.monitor.calls.emergencies and prompt.priority > Priority.URGENT_MESSAGE):
             return None
-        return partial(self._step, chat, partial(chat.open, prompt))
+        return partial(self._reply, chat, partial(chat.open, prompt))
 
-    async def begin(self, interview: InterviewConversation) -> Step:
+    async def say_more(self, conversation: Conversation) -> Reply:
+        return await self._reply(conversation, partial(_ready, Reply([])))
+
+    async def begin(self, interview: InterviewConversation) -> Reply:
         """From the introduction the first time, and from where it was left after that."""
         self.interviews.current = interview
-        if interview.interjection:
-            return await self.restate(interview)
-        step = await self._step(interview, interview.begin)
-        if self.concerns.is_waiting:
-            await step.reply.finish()
-            return await self.take_up_concern(interview)
-        return step
+        return await (self.restate(interview) if interview.ask else self._reply(interview, interview.begin))
 
-    async def take_up_concern(self, conversation: Conversation) -> Step:
-        """One that came with a call, which was then declined."""
-
-        async def open_waiting() -> Reply | None:
-            return self.concerns.open_waiting(conversation) if self.concerns.is_waiting else None
-
-        return await self._step(conversation, open_waiting)
-
-    async def carry_on(self) -> Step | None:
+    async def carry_on(self) -> Reply | None:
         """With an interview that something else broke off a short while ago."""
         waiting = self.interviews.waiting
         return await self.begin(waiting) if waiting and waiting.was_cut_short else None
 
-    async def restate(self, conversation: Conversation) -> Step:
+    async def restate(self, conversation: Conversation) -> Reply:
         """Its last reply again, for a way in that did not get it."""
-        return Step(conversation, conversation.restate(), conversation.prompt_id)
+        return await self._reply(conversation, partial(self._restate, conversation))
 
-    async def take(self, conversation: Conversation, turn: UserTurn, announcer: Announcer) -> Step | None:
+    async def set_aside(self, conversation: Conversation) -> None:
+        """Its open question, when something else has taken the floor."""
+        await self.write(partial(self._asks.set_aside, conversation))
+
+    async def take(self, conversation: Conversation, turn: UserTurn, announcer: Announcer) -> Reply | None:
         return await self.commit(conversation, await self.prepare(conversation, turn), announcer)
 
-    async def take_as_call(self, conversation: Conversation, turn: UserTurn, announcer: Announcer) -> bool:
-        """For words that can answer nothing else. Returns whether they were a call, or about one."""
-        turn = await self.monitor.assess(turn)
-        if (acted := await self.monitor.act(turn, announcer)) and turn.need:
-            await self.note_call(conversation, turn)
-        return acted
-
-    async def note_call(self, conversation: Conversation, turn: UserTurn) -> None:
-        is_private = turn.concern is Concern.MISTREATMENT
-        mark = self.patient.pack.report["private"]
-        await self.write(partial(conversation.note_call, replace(turn, text=mark, before="") if is_private else turn))
-        if turn.need.urgency is not Urgency.NONE:
-            await self.write(partial(self.concerns.note_beside_call, conversation, turn))
+    async def screen(self, conversation: Conversation, turn: UserTurn, announcer: Announcer) -> bool:
+        """For words that can answer nothing but a question about a call. Returns whether they were about one."""
+        turn = await self.monitor.assess(conversation.placed(turn))
+        was_call = await self.monitor.act(turn, announcer)
+        await self.note_unanswered(conversation, Plan(turn), announcer)
+        return was_call
 
     async def prepare(self, conversation: Conversation, turn: UserTurn) -> Plan:
         """It changes nothing, so it needs no place in the inbox. A plain cry waits for no skill."""
-        before = conversation.last_words if turn.placement is Placement.LATE else ""
-        turn = replace(turn, before=before, asked=conversation.asked, in_talk=conversation.in_talk)
-        turn = await self.monitor.assess(replace(turn, awaits_name=conversation.awaits_name))
+        turn = await self.monitor.assess(conversation.placed(turn))
         if turn.need.urgency is not Urgency.URGENT:
             with contained("Preparing a reply"):
-                return await self._speaker_check.prepare(conversation, turn)
+                return await self._plan(conversation, turn)
         return Plan(turn)
 
-    async def commit(self, conversation: Conversation, plan: Plan, announcer: Announcer) -> Step | None:
-        """None when the words were a call, or about one. Those are acted on first, even from a stale turn."""
-        turn = plan.turn
-        if not await self.monitor.act(turn, announcer):
-            return await self._step(conversation, partial(self._commit, conversation, plan))
-        plan.discard()
-        if plan.preface and announcer.question:
-            announcer.remark(plan.preface)
-        if plan.answers and turn.need.urgency is Urgency.POSSIBLE and turn.concern is not Concern.MISTREATMENT:
-            await (await self._step(conversation, partial(self._commit, conversation, plan))).reply.finish()
-            await self.write(partial(self.concerns.note_beside_call, conversation, turn))
+    async def commit(self, conversation: Conversation, plan: Plan, announcer: Announcer) -> Reply | None:
+        """None when the words were a call, or about one. Even a stale turn is screened."""
+        calls = self.monitor.calls
+        if await self.monitor.act(plan.turn, announcer):
+            if plan.preface and announcer.question:
+                announcer.remark(plan.preface)
+            await self.note_unanswered(conversation, plan, announcer)
         else:
-            await self.note_call(conversation, turn)
+            earlier = set(calls.emergencies)
+            reply = await self._reply(conversation, partial(self._commit, conversation, plan))
+            if not ((has_called := not earlier.issuperset(calls.emergencies)) or calls.questions()):
+                return reply
+            await self.write(partial(self._tell_as_news, reply, announcer, lapses=has_called))
+            await reply.finish()
+        await self.set_aside(conversation)
         return None
+
+    async def note_unanswered(self, conversation: Conversation, plan: Plan, announcer: Announcer) -> None:
+        """For words that the call policy has had, and that get no reply. All else that they hold still counts."""
+        turn = plan.turn
+
+        async def note() -> None:
+            await self._noticing.take(turn, conversation.ask, plan.flagged)
+            reply = Reply([])
+            if turn.need and plan.answers and plan.commit and not _is_stale(turn, conversation):
+                await (reply := await plan.commit()).finish()
+            elif turn.need:
+                await conversation.note_call(turn)
+            await self._tell_as_news(reply, announcer, lapses=turn.need.urgency is Urgency.URGENT)
+
+        plan.discard()
+        await self.write(note)
+
+    async def rehear(
+        self, conversation: Conversation, rough: UserTurn, careful: UserTurn, announcer: Announcer
+    ) -> None:
+        """A better transcript of a turn that was taken. What only it holds is acted on now."""
+        turn = await self.monitor.reassess(rough, careful)
+        if turn.need:
+            await self.monitor.act(turn, announcer)
+        await self.write(partial(self._noticing.take, turn, conversation.ask))
+        await self.write(partial(conversation.reword, turn))
 
     async def write(self, work: Callable[[], Awaitable[Result]]) -> Result | None:
         """Does `work` in its turn. None if it failed. Cancelling the caller does not cancel it."""
         done: asyncio.Future[Result | None] = asyncio.get_running_loop().create_future()
         await self._inbox.put((work, done))
         return await asyncio.shield(done)
-
-    async def _prepare(self, conversation: Conversation, turn: UserTurn) -> Plan:
-        if conversation.interjection:
-            return conversation.interjection.prepare(turn)
-        return self.concerns.take_up(conversation, await conversation.prepare(turn))
 
     async def _run(self) -> None:
         while True:
@@ -191,29 +188,109 @@ class Session:
             done.set_result(result)
             self.changes.notify()
 
-    async def _step(self, conversation: Conversation, work: Callable[[], Awaitable[Reply | None]]) -> Step:
-        async def stepped() -> Step | None:
-            return Step(conversation, reply, conversation.prompt_id) if (reply := await work()) else None
+    async def _tell_as_news(self, reply: Reply, announcer: Announcer, *, lapses: bool) -> None:
+        """A call has the floor. What the scripts have done is still said, and a form's question waits."""
+        if lapses:
+            await self._asks.lapse_all()
+        question = reply.conversation.ask.lines if reply.conversation.ask else []
+        lines = [line for line in reply.lines[: len(reply.lines) - len(question)] if not line.directive]
+        if text := " ".join(line.text for line in (*lines, *self._asks.take_unsaid())):
+            announcer.remark(text)
 
-        if (step := await self.write(stepped)) is None:
-            return self._apology()
-        if record := step.reply.record:
-            step.reply.record = lambda reply: self.write(partial(record, reply))
-        if not (isinstance(conversation, ChatConversation) and conversation.form):
-            return step
-        await step.reply.finish()
-        interview = await self.write(partial(self.interviews.open_named, conversation.form))
-        return await self.begin(interview) if interview else self._apology()
+    async def _plan(self, conversation: Conversation, turn: UserTurn) -> Plan:
+        patient, script = self.patient, conversation.script
+        in_doubt = is_in_doubt(turn, self.monitor.device_name, patient.pack)
+        if turn.is_the_programmes:
+            return Plan(turn, completeness=None)
+        if in_doubt and not (script and script.talk.route == SPEAKER_CHECK):
+            check = partial(self._check_speaker, conversation, turn)
+            return Plan(replace(turn, concerns=()), check, completeness=Completeness.LIKELY)
+        if not (script and (ask := script.ask)):
+            return await conversation.prepare(turn)
+        remark = await conversation.understand(turn)
+        answer = await asyncio.to_thread(read_answer, ask, remark, patient.agents.reader.replies, patient.people)
+        if in_doubt and not answer.is_settled:
+            return Plan(turn, completeness=None)
+        is_plain = answer.is_yes or answer.is_no or answer.choice.chosen
+        reading = Reading(Route.DIGRESSION, value=True if is_plain and not ask.about else None)
+        commit = partial(self._answer, conversation, script, turn, answer)
+        return Plan(turn, commit, [], completeness(turn, reading, conversation.context(), patient.pack), answers=True)
+
+    async def _check_speaker(self, conversation: Conversation, turn: UserTurn) -> Reply:
+        script = Script(self.patient.talk(Remark(turn)), check_speaker)
+        script.interrupts = conversation.script
+        await script.commit()
+        self._asks.note(script)
+        return Reply([])
 
     async def _commit(self, conversation: Conversation, plan: Plan) -> Reply | None:
-        if plan.turn.prompt_id not in (None, conversation.prompt_id):
+        await self._noticing.take(plan.turn, conversation.ask, plan.flagged)
+        if _is_stale(plan.turn, conversation):
             plan.discard()
-            return conversation.restate()
+            return await self._restate(conversation)
         if plan.affect:
             self._distressed_turns = 0 if plan.affect is Affect.CALM else self._distressed_turns + 1
             if self._distressed_turns == DISTRESSED_TURNS:
                 await self.monitor.manager.call(AlertKind.DISTRESS, Severity.LOW)
-        return await plan.commit() if plan.commit else None
+        if plan.commit:
+            return await plan.commit()
+        return Reply([]) if plan.turn.concerns else None
 
-    def _apology(self) -> Step:
-        return replace(self.no_step(), reply=Reply([Line(self.patient.pack.talk.phrases["cannot_now"][0])]))
+    async def _answer(self, conversation: Conversation, script: Script, turn: UserTurn, answer: Answer) -> Reply:
+        """Words that the script passes on go to the conversation, or to the question that a speaker check held up."""
+        is_open = conversation.script is script  # It may have lapsed since the words were read.
+        if is_open:
+            await self._asks.answer(script, answer)
+            if script.talk.passed is None or turn.need:
+                return await conversation.reply_of(script)
+            self._asks.unsaid += script.talk.take_lines()
+        if script.interrupts:
+            self._asks.put(script.interrupts, conversation, None)
+        if is_open and (held := script.talk.passed) and held.id != turn.id:
+            return await self._commit(
+                conversation, await self._plan(conversation, replace(held, prompt_id=None))
+            ) or Reply([])
+        plan = await self._plan(conversation, turn)
+        return await plan.commit() if plan.commit else Reply([])
+
+    async def _restate(self, conversation: Conversation) -> Reply:
+        return Reply([]) if conversation.ask else conversation.restate()
+
+    async def _reply(self, conversation: Conversation, work: Callable[[], Awaitable[Reply | None]]) -> Reply:
+        async def whole_reply() -> Reply | None:
+            return await self._with_question(conversation, reply) if (reply := await work()) else None
+
+        if (reply := await self.write(whole_reply)) is None:
+            return self._apology()
+        if record := reply.record:
+            reply.record = lambda reply: self.write(partial(record, reply))
+        if not (form := conversation.form_to_begin) or conversation.ask:
+            return reply
+        await reply.finish()
+        interview = await self.write(partial(self.interviews.open_named, form))
+        return await self.begin(interview) if interview else self._apology()
+
+    async def _with_question(self, conversation: Conversation, reply: Reply) -> Reply:
+        """A script's question comes before the conversation's own. Neither comes while one about a call is open."""
+        asks, may_ask = self._asks, not self.monitor.calls.questions()
+        earlier, opening = asks.take_unsaid(), await self._noticing.begin_talk() if may_ask else []
+        script = asks.next_for(conversation) if may_ask else None
+        reply = conversation.give_way(reply) if script else conversation.take_back(reply)
+        if script:
+            reply.lines = [*earlier, *reply.lines, *opening]
+            asks.put(script, conversation, reply)
+        else:
+            reply.lines = [*earlier, *opening, *reply.lines]
+        reply.conversation, reply.prompt_id = conversation, conversation.prompt_id
+        return reply
+
+    def _apology(self) -> Reply:
+        return Reply([Line(self.patient.pack.talk.phrases["cannot_now"][0])])
+
+
+def _is_stale(turn: UserTurn, conversation: Conversation) -> bool:
+    return turn.prompt_id not in (None, conversation.prompt_id)
+
+
+async def _ready(reply: Reply) -> Reply:
+    return reply

@@ -1,187 +1,162 @@
-"""One spell of companion talk. Each remark goes to the skill that asked a question, or else to each skill in turn."""
+"""One spell of companion talk. Each remark starts a script of the first skill that takes it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from datetime import timedelta
 from functools import partial
 
 from appliance.dialogue.agents.companion import EXCHANGES
 from appliance.dialogue.agents.line import Line
+from appliance.dialogue.conversation.ask import Remark
+from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.conversation.plan import Interjection, Plan
-from appliance.dialogue.conversation.reply import Reply
-from appliance.dialogue.skills.registry import INTENTS, intent_of, respond
-from appliance.dialogue.skills.skill import FollowUp, ProactivePrompt, Response, Skill, SkillContext
-from appliance.domain.form import Kind
+from appliance.dialogue.conversation.talk import Script, Talk
+from appliance.dialogue.skills.registry import INTENTS, respond, understand
+from appliance.dialogue.skills.skill import PatientSkill, ProactivePrompt, Skill
 from appliance.domain.interview import Trace
-from appliance.domain.reading import Affect, Context, Mood, Reading, Route
-from appliance.domain.turn import Completeness, UserTurn, Voice
+from appliance.domain.reading import Affect, Reading, Route
+from appliance.domain.turn import Completeness, UserTurn
+from appliance.domain.utterance import Voice
 from appliance.language.understanding.completeness import completeness
 from appliance.language.understanding.intents import without_name
 from appliance.records.store.talk import Exchange
-from appliance.sound.speech.expecting import any_question
 
 _TURNS_WITHOUT_NAME = 25  # Then it says goodbye, so that nothing but a person keeps the talk going for ever.
 _STILL_TALKING = timedelta(minutes=2)
 
 
-class ChatConversation:
-    """When it has `paused`, it is at an end, and `form` is the one to begin, if any."""
+class ChatConversation(Conversation):
+    """When it has `paused`, it is at an end. `on_script` is given each that it has run."""
 
-    silence_seconds, takes_any_voice = 20.0, False
-
-    def __init__(self, patient: PatientState, skills: Sequence[Skill]) -> None:
-        self.over = self.paused = False
-        self.prompt_id = self.asked = self._last_words = ""
-        self.interjection: Interjection | None = None
-        self.form: str | None = None
-        self._patient, self._skills, self._pack = patient, skills, patient.pack
-        self._follow_up: FollowUp | None = None
-        self._expects, self._awaits_name = Kind.YES_NO, False
-        self._is_calm, self._turns_without_name = False, 0
+    def __init__(self, patient: PatientState, skills: Sequence[Skill], on_script: Callable[[Script], None]) -> None:
+        self._patient, self._skills, self._on_script, self._pack = patient, skills, on_script, patient.pack
+        self._last_turn: UserTurn | None = None
+        self._has_ended = self._is_calm = False
+        self._turns_without_name = 0
 
     @property
-    def in_talk(self) -> bool:
+    def paused(self) -> bool:
+        return self._has_ended and not self.ask
+
+    @property
+    def last_turn(self) -> UserTurn | None:
+        return None if self.ask else self._last_turn
+
+    def placed(self, turn: UserTurn) -> UserTurn:
         last_heard = self._patient.last_heard
-        return bool(self._is_calm and last_heard and self._patient.now() - last_heard < _STILL_TALKING)
-
-    @property
-    def awaits_name(self) -> bool:
-        return self.interjection.awaits_name if self.interjection else self._awaits_name
-
-    @property
-    def last_words(self) -> str:
-        return "" if self.interjection else self._last_words
-
-    def context(self) -> Context:
-        return Context(any_question(self._expects) if self._follow_up and not self.interjection else None)
+        is_recent = bool(last_heard and self._patient.now() - last_heard < _STILL_TALKING)
+        return replace(super().placed(turn), in_talk=self._is_calm and is_recent and not self.ask)
 
     def likely_words(self) -> list[str]:
         phrasing = self._patient.phrasing(self._patient.talk_phrases.copy())
         return [phrasing.phrase(key) for key in ("heard", "glad", "sorry", "here", "medicine", "brief", "frustrated")]
 
     def restate(self) -> Reply:
-        if self.interjection:
-            return Reply(self.interjection.lines)
         return Reply([Line(each.reply) for each in self._patient.history[-1:]])
 
     async def open(self, prompt: ProactivePrompt) -> Reply:
-        response = prompt.open(context := self._context(UserTurn(), None, Affect.CALM))
-        return await self._commit(context, response, Trace("", None, response.route), None, by_name=False, joins=False)
+        return await self._commit(Script(self._patient.talk(Remark()), prompt.open), {})
 
-    async def prepare(self, turn: UserTurn) -> Plan:
-        started, patient, pack = time.perf_counter(), self._patient, self._pack
-        unnamed = without_name(turn.text, patient.settings.device.name, pack)
-        text, by_name = turn.text if unnamed is None else unnamed, unnamed is not None or not turn.transcribed
-        joins = bool(turn.before and turn.is_the_patients and not INTENTS.of(text, pack))
-        said = replace(turn, text=f"{turn.before} {text}" if joins else text)
-        is_silence = turn.transcribed and not turn.text
-        mood = None if is_silence else await patient.agents.mood(said.text, [each.heard for each in patient.history])
+    async def understand(self, turn: UserTurn) -> Remark:
+        patient = self._patient
         with patient.despite_the_disk():
             await patient.agenda.refresh()
-        context = self._context(said, await intent_of(said.text, patient.agents), mood.affect if mood else Affect.CALM)
-        answer = self._follow_up(context) if self._follow_up and mood and text else None
-        if is_silence:
-            response = Response("silence", [], ends=True, logged=False)
-        elif not text:
-            response = Response("chat", context.say("here"))
-        elif self._turns_without_name >= _TURNS_WITHOUT_NAME and not (by_name or answer):
-            response = Response("goodbye", context.say("goodbye"), ends=True)
-        else:
-            response = answer or await respond(self._skills, context)
-        reading = Reading(Route.DIGRESSION, value=True if answer else None, need=turn.need, affect=context.affect)
-        trace = Trace("", said.text or turn.text, response.route, calls=context.calls)
-        trace.reading = asdict(reading) | {"mood": mood and asdict(mood), "style": patient.manner.style.model_dump()}
-        trace.timings_ms["understand"] = round((time.perf_counter() - started) * 1000)
-        whole = Completeness.WHOLE if response.whole else completeness(said, reading, self.context(), pack)
-        commit = partial(self._commit, context, response, trace, mood, by_name=by_name, joins=joins)
+        earlier = [each.heard for each in patient.history]
+        return await understand(turn, patient.agents, patient.settings.device.name, earlier, patient.people)
+
+    async def prepare(self, turn: UserTurn) -> Plan:
+        started, name = time.perf_counter(), self._patient.settings.device.name
+        is_command = INTENTS.of(without_name(turn.text, name, self._pack) or turn.text, self._pack)
+        joins = bool(turn.before and turn.is_the_patients and not is_command)
+        said = replace(turn, text=turn.whole_text, before="") if joins else replace(turn, before="", before_id=None)
+        talk = self._patient.talk(await self.understand(said))
+        script = Script(talk, self._respond)
+        await script.prepare()
+        timings = {"understand": round((time.perf_counter() - started) * 1000)}
+        whole = (
+            Completeness.WHOLE
+            if talk.whole
+            else completeness(said, Reading(Route.DIGRESSION), self.context(), self._pack)
+        )
         return Plan(
             turn,
-            commit,
-            response.lines,
+            partial(self._commit, script, timings),
+            [*talk.lines, *(script.ask.lines if script.ask else ())],
             whole,
             joins,
-            preface=" ".join(line.text for line in response.lines[: response.before_call]),
-            affect=mood.affect if mood else None,
-            passes_on=response.passes_on,
-            timings_ms=trace.timings_ms,
+            preface=" ".join(line.text for line in talk.lines[: talk.before_call]),
+            affect=talk.affect if talk.remark.mood else None,
+            timings_ms=timings,
         )
 
-    async def note_call(self, turn: UserTurn) -> None:
-        patient, self._follow_up, self._last_words, self._is_calm = self._patient, None, "", False
-        patient.last_heard, self._awaits_name = patient.now(), False
-        with patient.despite_the_disk():
-            await patient.log.add(turn.whole_text, Trace("", turn.whole_text, turn.role), patient.now())
-
-    async def redact(self, words: str) -> None:
-        await self._patient.redact(words)
-
-    async def reword(self, rough: str, careful: UserTurn) -> None:
-        name = self._patient.settings.device.name
-        await self._patient.reword(*(without_name(text, name, self._pack) or text for text in (rough, careful.text)))
-
-    def _context(self, turn: UserTurn, intent: str | None, affect: Affect) -> SkillContext:
-        patient, used = self._patient, self._patient.talk_phrases.copy()
-        return SkillContext(
-            turn,
-            intent,
-            affect,
-            patient.agents,
-            patient.phrasing(used),
-            patient.now(),
-            patient.settings.device.name,
-            patient.history,
-            patient.recall,
-            patient.agenda.clock_is_sure(),
-            patient.agenda,
-            patient.helper,
-            patient.ask_helper,
-            used,
-        )
-
-    async def _commit(
-        self, context: SkillContext, response: Response, trace: Trace, mood: Mood | None, *, by_name: bool, joins: bool
-    ) -> Reply:
-        patient, heard, number = self._patient, trace.heard or "", None
+    async def reply_of(self, script: Script, timings_ms: dict[str, int] | None = None) -> Reply:
+        patient, talk, number = self._patient, script.talk, None
+        turn, mood, is_first = talk.turn, talk.remark.mood, talk.turn.id == script.first_id
+        heard = turn.utterance(patient.now(), None if is_first else script.first_id or None) if turn.text else None
+        trace = Trace("", turn.text or None, talk.route, calls=talk.calls, utterance_id=turn.id or None)
+        trace.timings_ms, is_public = {} if timings_ms is None else timings_ms, talk.on_record and turn.audience is None
+        is_remembered = talk.remembered and is_first and is_public and not turn.concerns
         if mood:
-            if by_name:
-                patient.hush(False)
-            if context.turn.is_the_patients:
-                patient.heard(
-                    heard,
-                    mood,
-                    exploring=not patient.calls.emergencies,
-                    remembered=response.remembered
-                    and not context.turn.concern
-                    and context.affect is not Affect.CONFUSED,
-                )
-            self._turns_without_name = 0 if by_name else self._turns_without_name + 1
-        for effect in context.effects:
-            await effect()
-        if response.logged and context.turn.voice is not Voice.OTHER:
+            reading = Reading(Route.DIGRESSION, need=turn.need, affect=mood.affect)
+            trace.reading = asdict(reading) | {"mood": asdict(mood), "style": patient.manner.style.model_dump()}
+            self._turns_without_name = 0 if talk.remark.by_name else self._turns_without_name + 1
+        if mood and turn.is_the_patients:
+            remark = heard if is_remembered and mood.affect is not Affect.CONFUSED else None
+            patient.heard(turn.text, mood, remark, exploring=not patient.calls.emergencies)
+        if is_public and turn.voice is not Voice.OTHER and (heard or talk.lines or script.ask):
             with patient.despite_the_disk():
                 number = await patient.log.add(heard, trace, patient.now())
-            patient.history = [*patient.history[: -1 if joins else None], Exchange(heard, "")][-EXCHANGES:]
-        patient.talk_phrases = context.phrases_used
-        if not response.keeps_question:
-            self._follow_up, self._expects = response.follow_up, response.expects
-            self._awaits_name = response.awaits_name
-        self._last_words = heard if response.remembered and not self._follow_up else ""
-        self._is_calm = bool(mood and mood.affect is Affect.CALM and not self._follow_up)
-        self.paused, self.form = response.ends or bool(response.form), response.form
-        if self.paused:
+            earlier = [each for each in patient.history if each.utterance_id != turn.before_id]
+            patient.history = [*earlier, Exchange(turn.text, "", turn.id)][-EXCHANGES:]
+        for skill in self._skills if is_remembered else ():
+            if isinstance(skill, PatientSkill):
+                with patient.despite_the_disk():
+                    await skill.overhear(talk)
+        patient.talk_phrases |= talk.phrases_used
+        self._last_turn = turn if is_remembered and not script.ask else None
+        self._is_calm = bool(mood and mood.affect is Affect.CALM and is_public and not script.ask)
+        self._has_ended |= talk.ends or bool(talk.form) or (turn.transcribed and not mood)
+        self.form_to_begin = talk.form or self.form_to_begin
+        if self._has_ended:
             patient.manner.part()
-        return Reply(response.lines, trace, partial(self._record, response, number), patient.now)
+        return Reply(talk.take_lines(), trace, partial(self._record, talk, turn.id, number), patient.now)
 
-    async def _record(self, response: Response, number: int | None, reply: Reply) -> None:
+    async def note_call(self, turn: UserTurn) -> None:
+        patient, self._last_turn, self._is_calm = self._patient, None, False
+        patient.last_heard = now = patient.now()
+        if not turn.confidential:
+            with patient.despite_the_disk():
+                await patient.log.add(
+                    turn.utterance(now), Trace("", turn.whole_text, turn.role, utterance_id=turn.id), now
+                )
+
+    async def reword(self, careful: UserTurn) -> None:
+        text = without_name(careful.whole_text, self._patient.settings.device.name, self._pack) or careful.whole_text
+        await self._patient.reword(careful.id, text)
+
+    async def _respond(self, talk: Talk) -> None:
+        if talk.remark.mood and not talk.remark.by_name and self._turns_without_name >= _TURNS_WITHOUT_NAME:
+            talk.route, talk.ends = "goodbye", True
+            talk.say("goodbye")
+        elif talk.remark.mood:
+            await respond(self._skills, talk)
+
+    async def _commit(self, script: Script, timings_ms: dict[str, int]) -> Reply:
+        if script.talk.remark.by_name:
+            self._patient.hush(False)
+        await script.commit()
+        self._on_script(script)
+        return await self.reply_of(script, timings_ms)
+
+    async def _record(self, talk: Talk, utterance_id: str, number: int | None, reply: Reply) -> None:
         patient = self._patient
         if not reply.finished.is_set():
             return
         with patient.despite_the_disk():
-            if response.when_heard and reply.heard_out:
-                await response.when_heard()
-            if number is not None and patient.history[-1:] == [Exchange(reply.trace.heard or "", "")]:
+            if talk.when_heard and reply.heard_out:
+                await talk.when_heard()
+            if number is not None and [each.utterance_id for each in patient.history[-1:]] == [utterance_id]:
                 patient.history[-1] = replace(patient.history[-1], reply=reply.trace.reply)
                 await patient.log.note_reply(number, reply.trace)
                 if not self.paused:

@@ -1,7 +1,8 @@
 """The time, the date and what is on today: from the clock and the schedule, never from a model."""
 
 from appliance.dialogue.agents.phrasing import as_sentence
-from appliance.dialogue.skills.skill import Response, Skill, SkillContext
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.skill import Skill
 
 _MOST_LISTED = 4
 
@@ -9,15 +10,13 @@ _MOST_LISTED = 4
 class Clock(Skill):
     intents = ("today", "time", "date")
 
-    async def respond(self, context: SkillContext) -> Response | None:
-        calendar, say, now = context.pack.calendar, context.say, context.now
-        if context.intent in ("time", "date"):
-            lines = say(context.intent, time=calendar.spoken_time(now.time()), date=calendar.spoken_date(now.date()))
-            return Response(context.intent, lines + ([] if context.clock_is_sure else say("clock_doubt")), whole=True)
-        if context.intent != "today":
-            return None
-        lines = []
-        for event in context.agenda.still_to_come()[:_MOST_LISTED] if context.agenda else ():
+    async def respond(self, talk: Talk) -> None:
+        calendar, now, talk.whole = talk.pack.calendar, talk.now, True
+        if talk.intent in ("time", "date"):
+            talk.say(talk.intent, time=calendar.spoken_time(now.time()), date=calendar.spoken_date(now.date()))
+            talk.lines += [] if talk.clock_is_sure else talk.phrase("clock_doubt")
+            return
+        for event in talk.agenda.still_to_come()[:_MOST_LISTED] if talk.agenda else ():
             time, text = calendar.spoken_time(event.due.time()), as_sentence(event.reminder or "")
-            lines += say("today_form" if event.form else "today_reminder", time=time, text=text)
-        return Response("today", lines or say("today_nothing"), whole=True)
+            talk.say("today_form" if event.form else "today_reminder", time=time, text=text)
+        talk.lines = talk.lines or talk.phrase("today_nothing")

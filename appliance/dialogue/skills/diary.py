@@ -1,8 +1,8 @@
 """What the patient puts on the timeline themselves: a dose, going off or on, and a note for the doctor."""
 
-from functools import partial
-
-from appliance.dialogue.skills.skill import PatientSkill, Response, SkillContext
+from appliance.dialogue.conversation.ask import Ask
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.skill import PatientSkill
 from appliance.domain.form import Kind
 from appliance.language.understanding.intents import asks
 from appliance.language.words import content, without
@@ -14,26 +14,31 @@ _KINDS = {"took_medicine": EventKind.DOSE, "off": EventKind.OFF, "on": EventKind
 class Diary(PatientSkill):
     intents = ("doctor_note", *_KINDS)
 
-    async def respond(self, context: SkillContext) -> Response | None:
-        pack = context.pack
-        if context.intent == "doctor_note":
-            rest = without(
-                context.words, pack.talk.anywhere["doctor_note"], pack.talk.cues["noting"], pack.words.padding
-            )
-            return (
-                self._note(context)
-                if content(rest, pack)
-                else Response("doctor_note", context.say("what_to_note"), self._note, Kind.OPEN)
-            )
-        kind = _KINDS.get(context.intent or "")
-        is_doubted = any(cue.search(context.words) for cue in (pack.words.hedge, pack.words.negation, pack.talk.doubt))
-        if not kind or is_doubted or asks(context.text, pack) or not context.turn.is_the_patients:
-            return None
-        context.effects.append(partial(self.patient.note, self.patient.event(kind, context.turn)))
-        time = pack.calendar.spoken_time(context.now.time())
-        response = Response(context.intent or "", context.say(f"noted_{kind}", time=time), whole=True)
-        return context.offering_helper(response, "get_someone") if kind is EventKind.OFF else response
+    def takes(self, talk: Talk) -> bool:
+        pack = talk.pack
+        if talk.intent not in _KINDS:
+            return talk.intent == "doctor_note"
+        is_doubted = any(cue.search(talk.words) for cue in (pack.words.hedge, pack.words.negation, pack.talk.doubt))
+        return talk.turn.is_the_patients and not (is_doubted or asks(talk.text, pack))
 
-    def _note(self, context: SkillContext) -> Response:
-        context.effects.append(partial(self.patient.note, self.patient.event(EventKind.NOTE, context.turn)))
-        return Response("doctor_note", context.say("noted_for_doctor"))
+    async def respond(self, talk: Talk) -> None:
+        if (kind := _KINDS.get(talk.intent or "")) is None:
+            return await self._note(talk)
+        talk.whole = True
+        await talk.committed()
+        await self.patient.note_for_everyone(kind, talk.turn)
+        talk.say(f"noted_{kind}", time=talk.pack.calendar.spoken_time(talk.now.time()))
+        if kind is EventKind.OFF:
+            await talk.offer_helper("get_someone")
+        return None
+
+    async def _note(self, talk: Talk) -> None:
+        pack = talk.pack
+        rest = without(talk.words, pack.talk.anywhere["doctor_note"], pack.talk.cues["noting"], pack.words.padding)
+        if not content(rest, pack):
+            ask = Ask(talk.phrase("what_to_note"), Kind.OPEN, claims=lambda remark: not remark.turn.confidential)
+            if not (await talk.ask(ask)).is_settled:
+                return
+        await talk.committed()
+        await self.patient.note_for_everyone(EventKind.NOTE, talk.turn)
+        talk.say("noted_for_doctor")

@@ -5,11 +5,14 @@ from functools import partial
 from random import Random
 
 from appliance.dialogue.agents.line import Line
-from appliance.dialogue.skills.skill import Response, Skill, SkillContext
+from appliance.dialogue.conversation.ask import Ask, Remark
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.skill import Skill
+from appliance.domain.answer import YesNoKind
 from appliance.domain.form import Kind
-from appliance.language.understanding.agreement import agrees
+from appliance.language.packs.pack import Pack
 from appliance.language.understanding.numerals import in_digits
-from appliance.language.words import stems
+from appliance.language.words import spoken, stems
 
 _GAMES = ("quiz", "proverbs", "word_game", "sums")
 _ROUND = 5
@@ -26,55 +29,62 @@ class _Puzzle:
 class Games(Skill):
     intents = (*_GAMES, "joke", "any_game")
 
-    async def respond(self, context: SkillContext) -> Response | None:
-        if context.intent == "joke":
-            return Response("joke", context.say("joke"), _another_joke, Kind.OPEN)
-        game = (
-            _GAMES[context.phrases_used["any_game"] % len(_GAMES)] if context.intent == "any_game" else context.intent
-        )
-        if game not in _GAMES:
-            return None
-        context.phrases_used["any_game"] += context.intent == "any_game"
-        return _ask(game, 0, context.say(f"{game}_begins"), context)
+    async def respond(self, talk: Talk) -> None:
+        if talk.intent == "joke":
+            while (
+                await talk.ask(Ask(talk.phrase("joke"), Kind.OPEN, claims=partial(_wants_another, talk.pack)))
+            ).is_settled:
+                pass
+            return
+        game = _GAMES[talk.phrases_used["any_game"] % len(_GAMES)] if talk.intent == "any_game" else talk.route
+        talk.phrases_used["any_game"] += talk.intent == "any_game"
+        talk.route, talk.lines = game, talk.phrase(f"{game}_begins")
+        while await _play_round(game, talk):
+            answer = await talk.yes_or_no(YesNoKind.INVITATION, talk.phrase("more_of_it"), talk.phrase("more_of_it"))
+            if not answer.is_yes:
+                talk.lines += talk.phrase("game_ends") if answer.is_on_the_subject else []
+                return
 
 
-def _another_joke(context: SkillContext) -> Response | None:
-    wants_more = context.pack.talk.cues["another"].search(context.words)
-    return Response("joke", context.say("joke"), _another_joke, Kind.OPEN) if wants_more else None
+def _wants_another(pack: Pack, remark: Remark) -> bool:
+    return bool(pack.talk.cues["another"].search(spoken(remark.turn.text, pack)))
 
 
-def _ask(game: str, asked: int, lines: list[Line], context: SkillContext) -> Response:
-    puzzle = _next_puzzle(game, context)
-    expects = Kind.NUMBER if game == "sums" else Kind.OPEN
-    return Response(game, [*lines, Line(puzzle.question)], partial(_judge, game, puzzle, asked + 1), expects)
+async def _play_round(game: str, talk: Talk) -> bool:
+    """Whether it was played to its end."""
+    for _ in range(_ROUND):
+        puzzle = _next_puzzle(game, talk)
+        expects = Kind.NUMBER if game == "sums" else Kind.OPEN
+        if not (
+            await talk.ask(Ask([Line(puzzle.question)], expects, claims=partial(_is_a_try, puzzle, talk.pack)))
+        ).is_settled:
+            return False
+        if _is_right(puzzle, talk.text, talk.pack):
+            talk.say("right")
+        elif talk.intent == "goodbye" or talk.pack.talk.cues["enough"].search(talk.words):
+            talk.say("game_ends")
+            return False
+        else:
+            talk.say("the_answer", answer=puzzle.answers[0])
+    return True
 
 
-def _judge(game: str, puzzle: _Puzzle, asked: int, context: SkillContext) -> Response | None:
-    pack = context.pack
-    said = _key_words(context.text, context)
-    is_right = any((own := _key_words(answer, context)) and own <= said for answer in puzzle.answers)
-    if not is_right and (context.intent == "goodbye" or pack.talk.cues["enough"].search(context.words)):
-        return Response(game, context.say("game_ends"))
-    if not is_right and context.intent not in (None, "cannot", "thanks", "greeting"):
-        return None
-    lines = context.say("right") if is_right else context.say("the_answer", answer=puzzle.answers[0])
-    if asked % _ROUND:
-        return _ask(game, asked, lines, context)
-    return Response(game, lines + context.say("more_of_it"), partial(_go_on, game, asked))
+def _is_a_try(puzzle: _Puzzle, pack: Pack, remark: Remark) -> bool:
+    is_idle = remark.intent in (None, "cannot", "thanks", "greeting", "goodbye") and not remark.turn.concerns
+    wants_to_stop = pack.talk.cues["enough"].search(spoken(remark.turn.text, pack))
+    return is_idle or bool(wants_to_stop) or _is_right(puzzle, remark.turn.text, pack)
 
 
-def _go_on(game: str, asked: int, context: SkillContext) -> Response | None:
-    if (agreed := agrees(context.text, context.pack)) is None:
-        return None
-    return _ask(game, asked, [], context) if agreed else Response(game, context.say("game_ends"))
+def _is_right(puzzle: _Puzzle, text: str, pack: Pack) -> bool:
+    return any((own := _key_words(answer, pack)) and own <= _key_words(text, pack) for answer in puzzle.answers)
 
 
-def _next_puzzle(game: str, context: SkillContext) -> _Puzzle:
-    number = context.phrases_used[game]
-    context.phrases_used[game] += 1
+def _next_puzzle(game: str, talk: Talk) -> _Puzzle:
+    number = talk.phrases_used[game]
+    talk.phrases_used[game] += 1
     if game != "sums":
-        question, *answers = (puzzles := context.pack.talk.puzzles[game])[number % len(puzzles)].split(" | ")
-        return _Puzzle(context.phrasing.phrase(f"{game}_asks", text=question), answers)
+        question, *answers = (puzzles := talk.pack.talk.puzzles[game])[number % len(puzzles)].split(" | ")
+        return _Puzzle(talk.phrasing.phrase(f"{game}_asks", text=question), answers)
     random = Random(number)
     one, other, factor = random.randint(3, 30), random.randint(2, 20), random.randint(2, 9)
     key, first, second, answer = [
@@ -82,9 +92,9 @@ def _next_puzzle(game: str, context: SkillContext) -> _Puzzle:
         ("minus", one + other, other, one),
         ("times", factor, other // 2 + 1, factor * (other // 2 + 1)),
     ][number % 3]
-    return _Puzzle(context.phrasing.phrase(f"sum_{key}", first=first, second=second), [str(answer)])
+    return _Puzzle(talk.phrasing.phrase(f"sum_{key}", first=first, second=second), [str(answer)])
 
 
-def _key_words(text: str, context: SkillContext) -> set[str]:
-    words = " ".join(in_digits(text, context.pack))
-    return stems(words, context.pack) or set(words.split())
+def _key_words(text: str, pack: Pack) -> set[str]:
+    words = " ".join(in_digits(text, pack))
+    return stems(words, pack) or set(words.split())

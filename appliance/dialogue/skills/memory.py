@@ -1,61 +1,91 @@
 """What the device knows of the patient, and forgetting it when they ask."""
 
-from functools import partial
+from datetime import timedelta
 
-from appliance.dialogue.skills.skill import PatientSkill, Response, SkillContext
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.skill import PatientSkill
+from appliance.domain.answer import YesNoKind
 from appliance.language.likeness import content
-from appliance.language.understanding.agreement import agrees
 from appliance.language.understanding.intents import Intents
 from appliance.language.words import plain, without
+from appliance.records.store.events import Event, EventKind
 
 _FACTS_TOLD = 3
 _REPEAT = Intents(["repeat"])
+_JUST_NOW, _LATELY = timedelta(minutes=5), timedelta(days=1)
 
 
 class Memory(PatientSkill):
     intents = ("forget_all", "forget", "known")
     commands = ("forget_all", "forget")
 
-    async def respond(self, context: SkillContext) -> Response | None:
-        match context.intent:
-            case "forget_all":
-                return Response("forget_all", context.say("confirm_forget_all"), self._confirm, whole=True)
-            case "forget":
-                facts, words = await self._meant_by(context.text)
-                context.effects.append(partial(self.patient.forget, facts, words))
-                return Response(
-                    "forget", context.say("forgotten" if facts or words else "nothing_to_forget"), logged=False
-                )
-            case "known":
-                await self.patient.learn()
-                told = " ".join(
-                    context.phrasing.said_back(f.text) for f in (await self.patient.facts.all())[-_FACTS_TOLD:]
-                )
-                return Response("known", context.say("you_told_me" if told else "know_nothing", fact=told), whole=True)
-        return None
+    def takes(self, talk: Talk) -> bool:
+        return super().takes(talk) or self._refuses_too_late(talk)
 
-    def _confirm(self, context: SkillContext) -> Response | None:
-        if (agreed := agrees(context.text, context.pack)) and context.turn.sure and context.turn.is_the_patients:
-            context.effects.append(self._forget_all)
-            return Response("yes", context.say("forgotten_all"), logged=False)
-        return None if agreed is None else Response("no", context.say("left_as_is"))
+    async def respond(self, talk: Talk) -> None:
+        patient, talk.whole, talk.on_record = self.patient, talk.intent != "forget", talk.intent == "known"
+        if talk.intent == "known":
+            await patient.learn()
+            told = " ".join(talk.phrasing.said_back(fact.text) for fact in (await patient.facts.all())[-_FACTS_TOLD:])
+            talk.say("you_told_me" if told else "know_nothing", fact=told)
+        elif talk.intent == "forget_all":
+            await self._forget_all(talk)
+        elif talk.intent == "forget":
+            await self._forget(talk)
+        else:
+            talk.say("already_told")
 
-    async def _forget_all(self) -> None:
-        await self.patient.learn()
-        await self.patient.log.clear()
-        await self.patient.forget([fact.id for fact in await self.patient.facts.all()])
+    def _refuses_too_late(self, talk: Talk) -> bool:
+        is_recent = any(talk.now - at < _JUST_NOW for at in self.patient.concerns.told_at.values())
+        return is_recent and not talk.intent and talk.agents.reader.replies.wants_privacy(talk.text)
 
-    async def _meant_by(self, text: str) -> tuple[list[int], list[str]]:
-        """A named subject takes every fact and recent remark that has all its words. Else the last exchange goes."""
-        pack, history = self.patient.pack, self.patient.history
-        await self.patient.learn()
-        facts = await self.patient.facts.all()
-        rest = without(plain(text, pack), pack.memory.forgetting, pack.words.padding, pack.words.hesitations)
+    async def _forget_all(self, talk: Talk) -> None:
+        patient, question = self.patient, talk.phrase("confirm_forget_all")
+        answer = await talk.yes_or_no(YesNoKind.CHECK, question, talk.phrase("forget_all_again"), careful=True)
+        if answer.is_yes:
+            await patient.learn()
+            await patient.forget(
+                [*await patient.log.utterance_ids(), *(fact.key for fact in await patient.facts.all())]
+            )
+            await patient.log.clear()
+        if answer.is_on_the_subject:
+            talk.say("forgotten_all" if answer.is_yes else "left_as_is")
+
+    async def _forget(self, talk: Talk) -> None:
+        patient = self.patient
+        await talk.committed()
+        await patient.learn()
+        facts, said, is_whole = await self._meant_by(talk)
+        events = [event for id_ in said for event in await patient.events.about(id_)]
+        unstored = [each.event for id_ in said for each in patient.concerns.about(id_) if each.event.undecided]
+        if not (facts or said):
+            return talk.say("nothing_to_forget")
+        await patient.forget([*facts, *said, *(event.key for event in unstored)], spares_facts=not is_whole)
+        return talk.say("forgotten_but_told" if any(map(_was_passed_on, events)) else "forgotten")
+
+    async def _meant_by(self, talk: Talk) -> tuple[list[str], list[str], bool]:
+        """Facts and utterances by their keys, and whether all that was learned from those utterances is meant.
+
+        A named subject takes every fact and recent utterance that has all its words. Else the last subject goes.
+        """
+        patient, pack, history = self.patient, talk.pack, self.patient.history
+        facts = await patient.facts.all()
+        rest = without(plain(talk.text, pack), pack.memory.forgetting, pack.words.padding, pack.words.hesitations)
         if subject := content(rest, pack):
-            remarks = [each.heard for each in history if subject <= content(each.heard, pack)]
-            return [fact.id for fact in facts if subject <= content(fact.text, pack)], remarks
-        last = next((each for each in reversed(history) if not _REPEAT.of(each.heard, pack)), None)
-        if last is None:
-            return [], []
-        told = content(last.reply, pack)
-        return [fact.id for fact in facts if fact.quote in last.heard or content(fact.text, pack) <= told], [last.heard]
+            events = await patient.events.between((talk.now - _LATELY).date(), talk.now.date())
+            recent = {each.said.id: each.said.words for each in events if each.said and each.said.id != talk.turn.id}
+            recent |= {each.utterance_id: each.heard for each in history}
+            facts = [fact for fact in facts if subject <= content(fact.text, pack)]
+            said = [id_ for id_, words in recent.items() if subject <= content(words, pack)]
+            return [fact.key for fact in facts], [*said, *filter(None, (fact.utterance_id for fact in facts))], False
+        repeats = [each.utterance_id for each in history if _REPEAT.of(each.heard, pack)]
+        if not (last := await patient.log.last_subject([*repeats, talk.turn.id])):
+            return [], [], True
+        told = content(" ".join(each.reply for each in history if each.utterance_id == last), pack)
+        said_back = [fact for fact in facts if (sense := content(fact.text, pack)) and sense <= told]
+        sources = filter(None, (fact.utterance_id for fact in said_back))
+        return [fact.key for fact in said_back], [last, *sources], not said_back
+
+
+def _was_passed_on(event: Event) -> bool:
+    return event.kind in (EventKind.CONCERN, EventKind.MESSAGE, EventKind.ALERT) and not event.undecided

@@ -4,14 +4,15 @@ import asyncio
 from functools import partial
 
 from appliance.dialogue.agents.phrasing import as_sentence
+from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.skills.sending import read_back
-from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt, Response, SkillContext
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.sending import ask_for_words, message_to, read_back
+from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt
 from appliance.domain.alert import is_same_name
-from appliance.domain.concern import Concern
+from appliance.domain.answer import YesNoKind
 from appliance.domain.errors import BedsideError
-from appliance.domain.form import Kind
-from appliance.language.understanding.agreement import agrees
+from appliance.language.likeness import content
 from appliance.records.store.messages import MAX_MESSAGE_CHARACTERS, Message, MessageLog
 
 _AGAIN_SECONDS = 300.0
@@ -75,37 +76,35 @@ class Messages(PatientSkill):
             else None
         )
 
-    def _speak(self, message: Message, context: SkillContext) -> Response:
+    async def _speak(self, message: Message, talk: Talk) -> None:
         self._next_try[message] = asyncio.get_running_loop().time() + _AGAIN_SECONDS
-        lines, heard = (
-            context.say("message", name=message.sender, text=as_sentence(message.text)),
-            partial(self._delivered, message),
-        )
+        lines = talk.phrase("message", name=message.sender, text=as_sentence(message.text))
+        talk.when_heard = partial(self._delivered, message)
         if self.patient.calls.emergencies:
-            return Response("errand", lines, when_heard=heard, ends=True)
-        return Response(
-            "errand", lines + context.say("any_reply"), partial(self._take_reply, message), Kind.OPEN, when_heard=heard
-        )
-
-    def _take_reply(self, message: Message, context: SkillContext) -> Response | None:
-        if context.intent not in (None, "send_message", "thanks", "greeting") or not context.turn.is_the_patients:
-            return None
-        context.effects.append(partial(self._delivered, message))  # They may have spoken before its last words.
-        if context.turn.concern is Concern.MISTREATMENT:  # They choose who hears of that, and it may not be the sender.
-            return None
-        agreed = agrees(context.text, context.pack) if len(context.text.split()) <= _BARE_WORDS else None
-        if agreed is False:
-            return Response("no", context.say("brief"), ends=True)
-        if agreed:
-            lines = context.say("what_to_send", name=message.sender)
-            return Response("yes", lines, partial(self._read_back, message), Kind.OPEN)
-        return self._read_back(message, context)
-
-    def _read_back(self, message: Message, context: SkillContext) -> Response:
+            talk.lines, talk.ends = lines, True
+            return
+        question = talk.phrase("any_reply")
+        answer = await talk.yes_or_no(YesNoKind.OFFER, lines + question, question, claims=_is_a_reply)
+        if not (answer.is_settled and talk.turn.is_the_patients):
+            return
+        talk.on_record, is_bare = False, len(talk.text.split()) <= _BARE_WORDS or not content(talk.text, talk.pack)
+        with self.patient.despite_the_disk():
+            await self._delivered(message)  # They may have spoken before its last words.
         name = next((name for name in self.patient.caregivers if is_same_name(name, message.sender)), message.sender)
-        return read_back(self.patient, name, context.text, context, partial(self.log.note_reply, message, context.text))
+        if answer.is_no and is_bare:
+            talk.lines, talk.ends = talk.phrase("brief"), True
+        elif not (answer.is_yes and is_bare) or await ask_for_words(talk, name):
+            # They choose who hears of mistreatment, and it may not be the sender.
+            reply = message_to(name, talk.text, talk.turn, self.patient)
+            if not reply.confidential and (said := await read_back(self.patient, talk, reply)):
+                with self.patient.despite_the_disk():
+                    await self.log.note_reply(message, said)
 
     async def _delivered(self, message: Message) -> None:
         self._urgent.discard(message)
         if self._next_try.pop(message, None) is not None:
             await self.log.note_spoken(message, self.patient.now())
+
+
+def _is_a_reply(remark: Remark) -> bool:
+    return remark.intent in (None, "send_message", "thanks", "greeting")

@@ -2,8 +2,11 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 
 from appliance.dialogue.agents.team import Agents
+from appliance.dialogue.conversation.ask import Remark
+from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.skills.clock import Clock
 from appliance.dialogue.skills.diary import Diary
 from appliance.dialogue.skills.exercises import Exercises
@@ -18,11 +21,14 @@ from appliance.dialogue.skills.referral import Referral
 from appliance.dialogue.skills.reminders import Reminders
 from appliance.dialogue.skills.reminiscence import Reminiscence
 from appliance.dialogue.skills.sending import Sending
-from appliance.dialogue.skills.skill import PatientSkill, Response, Skill, SkillContext
+from appliance.dialogue.skills.skill import PatientSkill, Skill
 from appliance.dialogue.skills.small_talk import SmallTalk
 from appliance.dialogue.skills.speaking_style import SpeakingStyle
 from appliance.dialogue.skills.voice_print import VoicePrintReset
-from appliance.language.understanding.intents import Intents, is_about_medicine
+from appliance.domain.concern import Concern
+from appliance.domain.turn import UserTurn
+from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
+from appliance.language.understanding.people import People
 
 SKILLS: tuple[type[Skill], ...] = (
     *(
@@ -42,6 +48,7 @@ SKILLS: tuple[type[Skill], ...] = (
 INTENTS = Intents(
     [intent for skill in SKILLS for intent in skill.intents], [name for skill in SKILLS for name in skill.commands]
 )
+_SOCIAL = (None, "cannot", "greeting", "thanks", "how_are_you")
 _MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Referral.intents)
 
 
@@ -59,8 +66,28 @@ def stateless_skills() -> list[Skill]:
     return [skill() for skill in SKILLS if not issubclass(skill, PatientSkill)]
 
 
-async def respond(skills: Sequence[Skill], context: SkillContext) -> Response:
-    for skill in skills:
-        if response := await skill.respond(context):
-            return response
-    raise AssertionError("The last skill takes anything")
+async def understand(
+    turn: UserTurn, agents: Agents, device_name: str, earlier: Sequence[str], people: People | None = None
+) -> Remark:
+    """`earlier` is what they said before, oldest first. Silence has no mood."""
+    pack, unnamed = agents.pack, without_name(turn.text, device_name, agents.pack)
+    if turn.transcribed and not turn.text:
+        return Remark(turn)
+    text = turn.text if unnamed is None else unnamed
+    is_message = people and people.addressee_in(text)[0] and INTENTS.of(text, pack) not in OwnReminders.intents
+    intent = "send_message" if is_message else await intent_of(text, agents)
+    is_plain = (is_message or intent == INTENTS.of(text, pack)) and intent not in _SOCIAL
+    is_a_request = bool(is_plain or (asks(text, pack) and is_about_medicine(text, pack)))
+    by_name = unnamed is not None or not turn.transcribed
+    return Remark(replace(turn, text=text), intent, await agents.mood(text, earlier), is_a_request, by_name)
+
+
+async def respond(skills: Sequence[Skill], talk: Talk) -> None:
+    """A concern has its own talk. Beside one, only a plain request is met; beside the gravest, only a message."""
+    concerns, talk.route = talk.turn.concerns, talk.intent or "chat"
+    is_grave = Concern.MISTREATMENT in concerns or Concern.WISH_TO_DIE in concerns
+    if concerns and not (talk.intent == "send_message" or (talk.remark.is_a_request and talk.intent and not is_grave)):
+        talk.on_record = False
+        return
+    talk.carries.add(talk.turn.id)
+    await next(skill for skill in skills if skill.takes(talk)).respond(talk)

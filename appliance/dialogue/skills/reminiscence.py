@@ -8,8 +8,9 @@ from pydantic import BaseModel
 from appliance.dialogue.agents.life_story import any_question
 from appliance.dialogue.agents.line import Line
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt, Response, SkillContext
-from appliance.language.understanding.agreement import agrees
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt
+from appliance.domain.answer import YesNoKind
 from appliance.language.words import plain
 
 _STATE_KEY = "reminiscence"
@@ -35,38 +36,21 @@ class Reminiscence(PatientSkill):
         self._state, self._since = _State(), patient.now()
 
     async def load(self) -> None:
-        self._state = _State.model_validate_json(await self.patient.load_state(_STATE_KEY) or "{}")
+        self._state = await self.patient.load_state(_STATE_KEY, _State.model_validate_json) or _State()
 
-    async def respond(self, context: SkillContext) -> Response | None:
-        self._note_occasion(context)
-        if context.intent == "remember_me":
-            name = self.patient.config.name
-            lines = (
-                context.say("i_remember_you", name=name)
-                if name
-                else context.say("i_remember_talking" if context.history else "know_nothing")
-            )
-            facts = [
-                fact
-                for fact in await self.patient.facts.all()
-                if not context.pack.talk.bereaved.search(plain(fact.text, context.pack))
-            ]
-            return Response(
-                "remember_me",
-                lines
-                + [
-                    line
-                    for fact in facts[-1:]
-                    for line in context.say("you_told_me", fact=context.phrasing.said_back(fact.text))
-                ],
-                whole=True,
-            )
-        if context.intent == "reminisce":
-            known = [fact.text for fact in await self.patient.facts.all()] + self.patient.notes.about("")
-            return Response("reminisce", context.say("gladly") + (self._occasion(context) or _question(known, context)))
-        if context.intent == "greeting" and (lines := self._occasion(context)):
-            return Response("greeting", context.say("hello") + lines)
-        return None
+    def takes(self, talk: Talk) -> bool:
+        return super().takes(talk) or (talk.intent == "greeting" and bool(self._occasion_to_ask_about(talk)))
+
+    async def respond(self, talk: Talk) -> None:
+        facts, name = await self.patient.facts.all(), self.patient.config.name
+        if talk.intent != "remember_me":
+            talk.say("hello" if talk.intent == "greeting" else "gladly")
+            await self._ask_about_life([fact.text for fact in facts], talk)
+            return
+        talk.say("i_remember_you" if name else "i_remember_talking" if talk.history else "know_nothing", name=name)
+        talk.whole = True
+        for fact in [fact for fact in facts if not talk.pack.talk.bereaved.search(plain(fact.text, talk.pack))][-1:]:
+            talk.say("you_told_me", fact=talk.phrasing.said_back(fact.text))
 
     def due(self) -> ProactivePrompt | None:
         patient, now = self.patient, self.patient.now()
@@ -80,26 +64,21 @@ class Reminiscence(PatientSkill):
             return ProactivePrompt(Priority.CHAT, partial(self._offer, today))
         return None
 
-    def _offer(self, today: list[datetime], context: SkillContext) -> Response:
-        def reply(then: SkillContext) -> Response | None:
-            if agreed := agrees(then.text, then.pack):
-                return Response("yes", self._occasion(then) or _question(self.patient.notes.about(""), then))
-            if agreed is False:
-                then.effects.append(partial(self._keep, declined_on=then.now.date()))
-                return Response("no", then.say("invitation_later"), ends=True)
-            return None
+    async def _offer(self, today: list[datetime], talk: Talk) -> None:
+        await self._keep(started=[*today, talk.now])
+        talk.say("hello_name" if self.patient.config.name else "hello", name=self.patient.config.name)
+        answer = await talk.yes_or_no(YesNoKind.INVITATION, talk.phrase("fancy_a_chat"), talk.phrase("fancy_a_chat"))
+        if answer.is_yes:
+            await self._ask_about_life([], talk)
+        elif answer.is_on_the_subject:
+            await self._keep(declined_on=talk.now.date())
+            talk.lines, talk.ends = talk.phrase("invitation_later"), True
 
-        context.effects.append(partial(self._keep, started=[*today, context.now]))
-        name = self.patient.config.name
-        return Response(
-            "errand", context.say("hello_name" if name else "hello", name=name) + context.say("fancy_a_chat"), reply
-        )
-
-    def _note_occasion(self, context: SkillContext) -> None:
-        pack, cues, words = context.pack, context.pack.talk.cues, context.words
+    async def overhear(self, talk: Talk) -> None:
+        pack, cues, words = talk.pack, talk.pack.talk.cues, talk.words
         named = [number for number, day in enumerate(pack.calendar.weekdays) if plain(day, pack) in words]
         days = (
-            ((named[0] - context.now.weekday()) % 7 or 7)
+            ((named[0] - talk.now.weekday()) % 7 or 7)
             if named
             else 1
             if cues["tomorrow"].search(words)
@@ -110,26 +89,29 @@ class Reminiscence(PatientSkill):
         is_ahead = days and not (
             cues["gone_by"].search(words) or cues["every"].search(words) or pack.words.negation.search(words)
         )
-        if days and is_ahead and context.turn.is_the_patients:
+        if days and is_ahead and talk.turn.is_the_patients:
             for key, occasion in pack.talk.occasions.items():
                 if occasion.cue.search(words):
-                    coming = self._state.occasions | {key: context.now.date() + timedelta(days + 1)}
-                    context.effects.append(partial(self._keep, occasions=coming))
+                    coming = self._state.occasions | {key: talk.now.date() + timedelta(days + 1)}
+                    await self._keep(occasions=coming)
                     return
 
-    def _occasion(self, context: SkillContext) -> list[Line]:
-        today, occasions = context.now.date(), self._state.occasions
-        for key, day in occasions.items():
-            if timedelta() <= today - day <= _STILL_WORTH_ASKING and key in context.pack.talk.occasions:
-                context.effects.append(partial(self._keep, occasions={k: v for k, v in occasions.items() if k != key}))
-                return [Line(context.pack.talk.occasions[key].question)]
-        return []
+    def _occasion_to_ask_about(self, talk: Talk) -> str | None:
+        today, known = talk.now.date(), talk.pack.talk.occasions
+        due = (key for key, day in self._state.occasions.items() if timedelta() <= today - day <= _STILL_WORTH_ASKING)
+        return next((key for key in due if key in known), None)
+
+    async def _ask_about_life(self, facts: list[str], talk: Talk) -> None:
+        if key := self._occasion_to_ask_about(talk):
+            talk.lines.append(Line(talk.pack.talk.occasions[key].question))
+            await talk.committed()
+            await self._keep(occasions={other: day for other, day in self._state.occasions.items() if other != key})
+        else:
+            question = any_question(facts + self.patient.notes.about(""), talk.phrases_used, talk.pack)
+            talk.lines += [Line(question)] if question else talk.phrase("ask_sad")
 
     async def _keep(self, **changes: object) -> None:
+        """Nothing is promised of it, so a full disk costs only this."""
         self._state = self._state.model_copy(update=changes)
-        await self.patient.save_state(_STATE_KEY, self._state.model_dump_json())
-
-
-def _question(known: list[str], context: SkillContext) -> list[Line]:
-    question = any_question(known, context.phrases_used, context.pack)
-    return [Line(question)] if question else context.say("ask_sad")
+        with self.patient.despite_the_disk():
+            await self.patient.save_state(_STATE_KEY, self._state.model_dump_json())

@@ -3,20 +3,19 @@
 import asyncio
 import contextlib
 from dataclasses import replace
-from functools import partial
 
-from appliance.dialogue.agents.line import Line
 from appliance.dialogue.agents.phrasing import as_sentence
+from appliance.dialogue.conversation.ask import Ask, Remark, Stakes
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.skills.skill import Effect, FollowUp, PatientSkill, Response, SkillContext
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.skill import PatientSkill
 from appliance.domain.alert import AlertKind, Audience, Severity
-from appliance.domain.concern import Concern
+from appliance.domain.answer import YesNoKind
 from appliance.domain.form import Kind
 from appliance.domain.turn import UserTurn
-from appliance.language.understanding.agreement import agrees
-from appliance.language.understanding.intents import named_in
+from appliance.domain.utterance import NOBODY, Utterance
 from appliance.language.words import plain, without
-from appliance.records.store.events import EventKind
+from appliance.records.store.events import Event, EventKind
 from appliance.records.store.messages import MAX_MESSAGE_CHARACTERS
 
 _DELIVERY_SECONDS = 4.0
@@ -25,101 +24,99 @@ _DELIVERY_SECONDS = 4.0
 class Sending(PatientSkill):
     intents = ("send_message",)
 
-    async def respond(self, context: SkillContext) -> Response | None:
-        names, pack = self.patient.caregivers, context.pack
-        name, begins = named_in(context.text, names, pack), pack.talk.cues["telling"].match(context.words)
-        if context.intent != "send_message" and not (
-            name and begins and named_in(" ".join(context.words.split()[:6]), [name], pack)
-        ):
-            return None
+    async def respond(self, talk: Talk) -> None:
+        patient, turn, talk.on_record = self.patient, talk.turn, False
+        names, (name, text) = patient.caregivers, patient.people.addressee_in(talk.text)
+        cues = (talk.pack.talk.cues["empty_message"], talk.pack.words.padding)
+        is_empty = not without(plain(text, talk.pack), *cues)
+        unsent = [each for each in await patient.events.undecided(EventKind.MESSAGE) if name in (None, each.only)]
         if not names:
-            return Response("send_message", context.say("nobody_to_message"), logged=False)
-        if name and named_in(" ".join(context.words.split()[:8]), [name], pack):
-            return self._addressed(name, _message_in(context.text, name, context), context)
-        return self._ask_whom(context.text, context)
-
-    def _ask_whom(self, text: str, context: SkillContext) -> Response:
-        def reply(context: SkillContext) -> Response | None:
-            if name := named_in(context.text, self.patient.caregivers, context.pack):
-                return self._addressed(name, text, context)
-            agreed = agrees(context.text, context.pack)
-            if agreed and len(self.patient.caregivers) == 1:
-                return self._addressed(self.patient.caregivers[0], text, context)
-            return None if agreed is None else _private(context.say("not_sent"))
-
-        lines = context.say("which_caregiver", names=context.phrasing.all_of(self.patient.caregivers))
-        return replace(_private(lines, reply, Kind.OPEN), awaits_name=True)
-
-    def _addressed(self, name: str, text: str, context: SkillContext) -> Response:
-        if not without(plain(text, context.pack), context.pack.talk.cues["empty_message"], context.pack.words.padding):
-            return _private(
-                context.say("what_to_send", name=name), lambda then: self._addressed(name, then.text, then), Kind.OPEN
-            )
-        return read_back(self.patient, name, text, context)
-
-
-def read_back(
-    patient: PatientState, name: str, text: str, context: SkillContext, also: Effect | None = None
-) -> Response:
-    """Sends it on a yes, and does `also`."""
-
-    def reply(then: SkillContext) -> Response | None:
-        if (agreed := agrees(then.text, then.pack)) is None:
+            return talk.say("nobody_to_message")
+        if is_empty and unsent and (kept := unsent[-1]).said and talk.pack.talk.cues["kept_message"].search(talk.words):
+            await read_back(patient, talk, kept)
             return None
-        if not agreed:
-            return _private(then.say("not_sent"))
-        then.effects += filter(None, [also])
-        if name not in patient.caregivers:  # They wrote on the care page, and will read it there.
-            return _private(then.say("message_on_page", name=name))
-        outcome: asyncio.Future[str | None] = asyncio.get_running_loop().create_future()
-        then.effects.append(
-            partial(_send, patient, name, text, context.turn, outcome, then.say("message_sent", name=name)[0].text)
-        )
-        has_phone = any(each.push for each in patient.settings.caregivers if each.name == name)
-        [waiting] = then.say("message_waiting" if has_phone else "message_on_page", name=name)
-        return _private([Line(waiting.text, outcome, wait_seconds=_DELIVERY_SECONDS * has_phone)])
-
-    if len(text) > MAX_MESSAGE_CHARACTERS:
-        return _private(context.say("too_long"))
-    return _private(context.say("message_read_back", name=name, text=as_sentence(text)), reply)
+        if not (name := name or await _ask_whom(talk, names)):
+            return talk.say("not_sent")
+        if is_empty:
+            if not await ask_for_words(talk, name):
+                return talk.say("not_sent")
+            turn, text = talk.turn, talk.text
+        await read_back(patient, talk, message_to(name, text, turn, patient))
+        return None
 
 
-async def _send(
-    patient: PatientState, name: str, text: str, turn: UserTurn, outcome: asyncio.Future[str | None], when_sent: str
-) -> None:
-    manager, is_confidential = patient.calls.manager, turn.concern is Concern.MISTREATMENT
-    event = patient.event(EventKind.MESSAGE, turn).model_copy(
-        update={"words": text, "only": name, "confidential": is_confidential}
+async def _ask_whom(talk: Talk, names: list[str]) -> str | None:
+    if len(names) == 1:
+        return names[0]
+    lines = talk.phrase("which_caregiver", names=talk.phrasing.all_of(names))
+    again = talk.phrase("whom_again", names=talk.phrasing.any_of(names))
+    return (await talk.ask(Ask(lines, None, again, Stakes.HIGH, among=names))).choice.chosen
+
+
+async def ask_for_words(talk: Talk, name: str) -> bool:
+    def claims(remark: Remark) -> bool:
+        return remark.intent not in ("forget", "goodbye")
+
+    return (await talk.ask(Ask(talk.phrase("what_to_send", name=name), Kind.OPEN, claims=claims))).is_settled
+
+
+def message_to(name: str, text: str, turn: UserTurn, patient: PatientState) -> Event:
+    event = patient.event(EventKind.MESSAGE, replace(turn, text=text, before="", audience=NOBODY))
+    return event.model_copy(update={"only": name, "confidential": turn.confidential, "undecided": True})
+
+
+async def read_back(patient: PatientState, talk: Talk, message: Event) -> Utterance | None:
+    """Sends it on a yes, and returns its words. Any concern in them waits for this, and is talked over if it stays."""
+    said, name = message.said, message.only
+    assert said and name
+    if message.confidential and name in patient.people.accused_in(said.words):
+        talk.say("not_sent")
+        return None
+    if len(said.words) > MAX_MESSAGE_CHARACTERS:
+        talk.say("too_long")
+        return None
+    talk.carries.add(said.id)
+    lines, again = (
+        talk.phrase("message_read_back", name=name, text=as_sentence(said.words)),
+        talk.phrase("send_again", name=name),
     )
-    audience = Audience(only=name, confidential=is_confidential)
-    active = await manager.call(AlertKind.MESSAGE, Severity.LOW, words=text, subject=event.key, audience=audience)
-    await patient.note(event)
-    if turn.concern:
-        manager.note_withheld_concern()
-
-    async def follow() -> None:
-        with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(manager.until(lambda: not active.alert.open), _DELIVERY_SECONDS)
-        if not outcome.done():
-            outcome.set_result(None if active.alert.open else when_sent)
-
-    patient.tasks.start("Sending a message", follow())
+    answer = await talk.yes_or_no(YesNoKind.OFFER, lines, again, stakes=Stakes.HIGH, careful=True, among=[name])
+    if answer.is_yes and name not in answer.choice.ruled_out and answer.choice.chosen in (None, name):
+        return await _send(patient, talk, message, replace(said, audience=name))
+    if answer.is_settled or message.confidential or not await _keep(patient, message):
+        with patient.despite_the_disk():
+            await patient.events.drop(message)
+        talk.say("not_sent")
+    else:
+        talk.say("kept_unsent", name=name)
+    return None
 
 
-def _message_in(text: str, name: str, context: SkillContext) -> str:
-    """What follows the name in "Tell Anna that…". "Ask Anna to ring me" makes sense only whole."""
-    pack, tokens = context.pack, text.split()
-    if pack.talk.cues["asking_of"].search(" ".join(context.words.split()[:6])):
-        return text
-    first = next(place for place in range(len(tokens)) if named_in(" ".join(tokens[: place + 1]), [name], pack))
-    rest = tokens[first + 1 :]
-    while rest and (
-        plain(rest[0], pack) in plain(name, pack).split() or pack.talk.cues["that"].fullmatch(plain(rest[0], pack))
-    ):
-        del rest[0]
-    message = " ".join(rest).lstrip(",: ")
-    return message[:1].upper() + message[1:]
+async def _keep(patient: PatientState, message: Event) -> bool:
+    with patient.despite_the_disk():
+        await patient.events.keep(message)
+        return True
+    return False
 
 
-def _private(lines: list[Line], follow_up: FollowUp | None = None, expects: Kind = Kind.YES_NO) -> Response:
-    return Response("send_message", lines, follow_up, expects, logged=False, passes_on=True)
+async def _send(patient: PatientState, talk: Talk, message: Event, said: Utterance) -> Utterance:
+    manager, name = patient.calls.manager, said.audience
+    message = message.model_copy(update={"said": said, "undecided": False})
+    await patient.concerns.told_in_a_message(said.id)
+    if name not in patient.caregivers:  # They wrote on the care page, and will read it there.
+        await patient.events.keep(message, rewords=True)
+        talk.say("message_on_page", name=name)
+        return said
+    audience = Audience(only=name, confidential=message.confidential)
+    active = await manager.call(
+        AlertKind.MESSAGE, Severity.LOW, words=said.words, utterance_id=said.id, subject=message.key, audience=audience
+    )
+    with patient.despite_the_disk():
+        await patient.events.keep(message, rewords=True)
+    if not any(each.pushes for each in manager.caregivers if each.name == name):
+        talk.say("message_on_page", name=name)
+        return said
+    with contextlib.suppress(TimeoutError):
+        await asyncio.wait_for(manager.until(lambda: not active.alert.open), _DELIVERY_SECONDS)
+    talk.say("message_waiting" if active.alert.open else "message_sent", name=name)
+    return said

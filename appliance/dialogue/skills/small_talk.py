@@ -2,32 +2,37 @@
 
 from appliance.dialogue.agents.line import Line
 from appliance.dialogue.agents.talk_guard import language_of
-from appliance.dialogue.skills.skill import Response, Skill, SkillContext
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.skill import Skill
 from appliance.language.likeness import is_instruction
 from appliance.language.words import plain
 
+_DIARY = ("took_medicine", "off", "on")  # If they get here, the diary did not believe them.
 _OPEN_ENDED = ("greeting", "thanks", "cannot")
 
 
 class SmallTalk(Skill):
     intents = ("repeat", "identity", "abilities", "how_are_you", "cannot", "goodbye", "greeting", "thanks")
 
-    async def respond(self, context: SkillContext) -> Response:
-        text, pack, intent = context.text, context.pack, context.intent
+    def takes(self, talk: Talk) -> bool:
+        return True
+
+    async def respond(self, talk: Talk) -> None:
+        text, pack, intent = talk.text, talk.pack, talk.intent
         if not plain(text, pack):
-            return Response("unclear", context.say("not_caught"))
-        if intent == "repeat":
-            lines = [Line(each.reply) for each in context.history[-1:] if each.reply] or context.say("here")
-            return Response(intent, lines, keeps_question=True, whole=True)
-        if intent in ("took_medicine", "off", "on"):  # The diary did not believe it.
-            intent = None
-        if intent:  # That of a skill which is not there, as for a client with no records, cannot be done.
-            lines = context.say(intent if intent in self.intents else "cannot", name=context.device_name)
-            return Response(intent, lines, ends=intent == "goodbye", whole=intent not in _OPEN_ENDED)
-        if language_of(text, pack) is not pack:
-            return Response("other_language", context.say("other_language"))
-        if is_instruction(text):
-            return Response("instruction", context.say("cannot"))
-        background = await context.recall(text)
-        lines = context.agents.companion.lines(text, context.affect, background, context.phrasing, context.calls)
-        return Response("chat", lines, remembered=True)
+            talk.route, talk.lines = ("unclear", talk.phrase("not_caught")) if text else ("chat", talk.phrase("here"))
+        elif intent == "repeat":
+            talk.lines = [Line(each.reply) for each in talk.history[-1:] if each.reply] or talk.phrase("here")
+            talk.whole = True
+        elif intent and intent not in _DIARY:  # That of a skill which is not there, as for a client, cannot be done.
+            talk.say(intent if intent in self.intents else "cannot", name=talk.device_name)
+            talk.ends, talk.whole = intent == "goodbye", intent not in _OPEN_ENDED
+        elif language_of(text, pack) is not pack:
+            talk.route, talk.lines = "other_language", talk.phrase("other_language")
+        elif is_instruction(text):
+            talk.route, talk.lines = "instruction", talk.phrase("cannot")
+        else:
+            talk.route, talk.remembered = "chat", True
+            talk.lines = talk.agents.companion.lines(
+                text, talk.affect, await talk.recall(text), talk.phrasing, talk.calls
+            )

@@ -8,6 +8,4 @@ class Concerns(Part, frozen=True):
     cues: dict[Concern, Cue]
     topics: dict[Concern, Cue]
     elsewhere: Cue
-    refusal: Cue
-    alone: Cue
     mood_forms: Cue

@@ -44,8 +44,6 @@ class Talk(Part, frozen=True):
     medicine_question: Cue
     done: Cue
     doubt: Cue
-    later: Cue
-    go_ahead: Cue
     any_form: list[str]
     unwell: Cue
     bereaved: Cue

@@ -39,7 +39,7 @@ class NeedFinder:
         situation = _AT_A_QUESTION if asked else _IN_TALK if in_talk else 1
         parts = {text, *_SENTENCE_END.split(text)} if by_rule_only else {text}
         needs = [self._judge(self._slips.mended(unpunctuated(part)), asked, situation, by_rule_only) for part in parts]
-        return max(needs, key=lambda need: (_GRAVITY(need.urgency), need.request))
+        return max(needs, key=lambda need: need.gravity)
 
     def _judge(self, words: str, asked: str, situation: float, by_rule_only: bool) -> Need:
         evidence, request = self._rules.read(words, asked)
@@ -54,12 +54,11 @@ class NeedFinder:
         if odds >= _odds(thresholds["ask"]):
             may_call = by_rule is Urgency.URGENT or not (by_rule_only or asked)
             urgency = Urgency.URGENT if may_call and odds >= _odds(thresholds["call"]) else Urgency.POSSIBLE
-        request = request or (
-            not by_rule_only and _odds(chances["request"]) * situation >= _odds(thresholds["request"])
-        )
-        if request and evidence.sign is Sign.SUMMONS and urgency is Urgency.NONE:
+        is_likely_request = not by_rule_only and _odds(chances["request"]) * situation >= _odds(thresholds["request"])
+        if is_likely_request and evidence.sign is Sign.SUMMONS and urgency is Urgency.NONE:
             return Need(request=True)
-        return _need(max(urgency, _floor(evidence), key=_GRAVITY), request)
+        urgency = max(urgency, _floor(evidence), key=_GRAVITY)
+        return _need(urgency, request or (is_likely_request and urgency is Urgency.NONE))
 
 
 def _by_rule(evidence: Evidence) -> Urgency:
@@ -76,7 +75,8 @@ def _floor(evidence: Evidence) -> Urgency:
 
 
 def _need(urgency: Urgency, request: bool) -> Need:
-    return Need(urgency, request and urgency is Urgency.NONE)
+    """A hint may be declined, and then the request must still stand."""
+    return Need(urgency, request and urgency is not Urgency.URGENT)
 
 
 def _odds(probability: float) -> float:

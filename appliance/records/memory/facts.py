@@ -1,9 +1,9 @@
 """One patient's facts. Every query here is scoped by the patient."""
 
 import asyncio
-import json
+import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -19,7 +19,7 @@ from appliance.records.store.queries import rows
 RECALLED = 5
 _RIVALS = 20
 _BATCH = 16
-_COLUMNS = "facts.id, text, quote, learned_at"
+_COLUMNS = "facts.id, text, quote, learned_at, key, utterance_id"
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,12 @@ class Fact:
     text: str
     quote: str
     learned_at: str
+    key: str = ""  # The same on every device.
+    utterance_id: str | None = None
     likeness: float = 0.0
+
+    def shown(self) -> dict[str, Any]:
+        return {"id": self.id, "text": self.text, "quote": self.quote, "learned_at": self.learned_at}
 
 
 class Facts:
@@ -44,14 +49,25 @@ class Facts:
         query = f"SELECT {_COLUMNS} FROM facts WHERE patient_id = ? ORDER BY id"
         return await self._database.run(lambda db: _facts(db.execute(query, (self._patient,))))
 
-    async def keep(self, text: str, quote: str, at: datetime, interview_id: str | None = None) -> None:
+    async def keep(
+        self, text: str, quote: str, at: datetime, interview_id: str | None = None, utterance_id: str | None = None
+    ) -> None:
         outdated = [fact.id for fact in await self.recall(text, _RIVALS) if replaces(text, fact.text, self._pack)]
 
         def write(db: apsw.Connection) -> None:
             db.executemany("DELETE FROM facts WHERE id = ?", [(id_,) for id_ in outdated])
             db.execute(
-                "INSERT INTO facts (patient_id, text, quote, interview_id, learned_at) VALUES (?, ?, ?, ?, ?)",
-                (self._patient, text, quote, interview_id, at.isoformat(timespec="seconds")),
+                """INSERT INTO facts (patient_id, text, quote, interview_id, learned_at, key, utterance_id)
+                SELECT ?, ?, ?, ?, ?, ?, ?7 WHERE NOT EXISTS (SELECT 1 FROM forgotten WHERE key = ?7)""",
+                (
+                    self._patient,
+                    text,
+                    quote,
+                    interview_id,
+                    at.isoformat(timespec="seconds"),
+                    secrets.token_hex(8),
+                    utterance_id,
+                ),
             )
 
         await self._database.run(write)
@@ -86,24 +102,6 @@ class Facts:
                 return await self._nearest(vectoriser.name, vector, count)
         return await asyncio.to_thread(by_shared_words, cue, await self.all(), self._pack, count)
 
-    async def forget(self, ids: Sequence[int], remarks: Sequence[str] = ()) -> int:
-        """The talk that held a fact goes with it, or the next prompt would bring it back."""
-
-        def delete(db: apsw.Connection) -> int:
-            query = "DELETE FROM facts WHERE patient_id = ? AND id = ? RETURNING text, quote"
-            gone: list[Any] = db.executemany(query, [(self._patient, id_) for id_ in ids]).fetchall()
-            for words in {words for row in (*gone, remarks) for words in row if words}:
-                forget_words(db, self._patient, words)
-            # A reply says a fact back in the second person, so it is found by the words that carry its meaning.
-            replies: list[Any] = list(db.execute("SELECT reply FROM exchanges WHERE patient_id = ?", (self._patient,)))
-            meanings = [meaning for text, _ in gone if (meaning := content(text, self._pack))]
-            for (reply,) in replies if meanings else ():
-                if any(meaning <= content(reply, self._pack) for meaning in meanings):
-                    forget_words(db, self._patient, reply)
-            return len(gone)
-
-        return await self._database.run(delete)
-
     async def _store_vectors(self, embedder: str, ids: Sequence[int], vectors: Sequence[bytes]) -> None:
         query = "REPLACE INTO vectors SELECT id, patient_id, ?, ? FROM facts WHERE id = ?"
         values = [(embedder, vector, id_) for id_, vector in zip(ids, vectors, strict=True)]
@@ -131,20 +129,8 @@ def by_shared_words(cue: str, facts: Sequence[Fact], pack: Pack, count: int = RE
     for fact in reversed(facts):
         has = content(fact.text, pack)
         if shared := len(wanted & has):
-            found.append(
-                Fact(fact.id, fact.text, fact.quote, fact.learned_at, shared / (len(wanted) * len(has)) ** 0.5)
-            )
+            found.append(replace(fact, likeness=shared / (len(wanted) * len(has)) ** 0.5))
     return sorted(found, key=lambda fact: -fact.likeness)[:count]
-
-
-def forget_words(db: apsw.Connection, patient_id: str, words: str) -> None:
-    """Takes some words out of companion talk. Later traces hold them in their prompts."""
-    in_json = json.dumps(words)[1:-1]
-    db.execute("DELETE FROM remarks WHERE patient_id = ? AND instr(text, ?)", (patient_id, words))
-    db.execute(
-        "DELETE FROM exchanges WHERE patient_id = ?1 AND (instr(heard, ?2) OR instr(reply, ?2))", (patient_id, words)
-    )
-    db.execute("UPDATE exchanges SET trace = '{}' WHERE patient_id = ? AND instr(trace, ?)", (patient_id, in_json))
 
 
 def _facts(found: Any) -> list[Fact]:

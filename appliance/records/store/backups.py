@@ -4,15 +4,20 @@ import math
 import os
 import shutil
 import time
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
+from typing import TypeAlias
 
 import apsw
 
-from appliance.records.store.database import DamagedError, StorageError, explained
+from appliance.records.store.database import DamagedError, StorageError, explained, opened
 from appliance.records.store.folder import RECORDS
+from appliance.records.store.migrations import MIGRATIONS
+
+Change: TypeAlias = Callable[[apsw.Connection], None]
 
 BACKUPS, DAMAGED = "backups", "damaged"
 
@@ -93,6 +98,22 @@ def back_up(data: Path, today: date, keep: int) -> Path:
         for old in backups(data)[:-keep]:
             old.unlink()
     return backup
+
+
+def rewrite(data: Path, change: Change) -> None:
+    """Each backup, which keeps its date. One that is too damaged to change is of no use, and goes."""
+    for backup in backups(data):
+        with explained(backup):
+            changed = backup.stat().st_mtime_ns
+            try:
+                with opened(backup, MIGRATIONS) as db:
+                    with db:
+                        change(db)
+                    db.pragma("journal_mode", "delete")
+            except DamagedError:
+                backup.unlink()
+            else:
+                os.utime(backup, ns=(changed, changed))
 
 
 def recover(data: Path) -> Recovery:

@@ -1,14 +1,18 @@
 """What happened to one patient outside their interviews and their schedule. This shape is stored."""
 
+import json
 import secrets
 from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Any
 
+import apsw
 from pydantic import BaseModel, Field
 
+from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
 from appliance.records.store.queries import rows
+from appliance.records.store.utterances import set_audience, store_utterance, utterance_with
 
 
 class EventKind(StrEnum):
@@ -24,14 +28,17 @@ class EventKind(StrEnum):
 
 
 class Event(BaseModel):
-    """Only the caregiver named in `only` sees its words. If it is `confidential`, nobody else sees it at all.
+    """It was meant for the caregiver named in `only`. If it is `confidential`, nobody else sees it at all.
 
-    One that is `undecided` waits for the patient to say whether it may be passed on, and nobody sees it.
+    One that is `undecided` waits for the patient to say whether it may be passed on, and nobody sees it. `said` and
+    `reply` are the patient's words. `words` are a caregiver's.
     """
 
     key: str = Field(default_factory=lambda: secrets.token_hex(8))
     at: datetime
     kind: EventKind
+    said: Utterance | None = Field(default=None, exclude=True)
+    reply: Utterance | None = Field(default=None, exclude=True)
     words: str = ""
     transcribed: bool = False
     sure: bool = True
@@ -45,19 +52,44 @@ class EventLog:
     def __init__(self, database: Database, patient_id: str) -> None:
         self._database, self._patient = database, patient_id
 
-    async def keep(self, event: Event) -> None:
-        values = (self._patient, event.key, event.at.isoformat(), event.kind, event.model_dump_json())
-        await rows(self._database, "REPLACE INTO events VALUES (?, ?, ?, ?, ?)", *values)
+    async def keep(self, event: Event, *, rewords: bool = False) -> None:
+        """It decides the audience of what was `said`, unless it is an alert, which only quotes the words."""
+        said, reply, is_own = event.said, event.reply, event.kind is not EventKind.ALERT
+        content = json.dumps(event.model_dump(mode="json") | {"reply_id": reply and reply.id})
+
+        def write(db: apsw.Connection) -> None:
+            for utterance in filter(None, (said, reply)):
+                store_utterance(db, self._patient, utterance, rewords=rewords)
+            if said and is_own:
+                set_audience(db, said.id, said.audience)
+            db.execute(
+                "REPLACE INTO events SELECT ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?2 NOT IN (SELECT key FROM forgotten)",
+                (self._patient, event.key, event.at.isoformat(), event.kind, content, said.id if said else None),
+            )
+
+        await self._database.run(write)
 
     async def drop(self, event: Event) -> None:
         await rows(self._database, "DELETE FROM events WHERE patient_id = ? AND key = ?", self._patient, event.key)
 
     async def between(self, first: date, last: date) -> list[Event]:
         """Both days are included. Oldest first."""
-        query = "SELECT content FROM events WHERE patient_id = ? AND at >= ? AND at < ? ORDER BY at, rowid"
-        found = await rows(self._database, query, self._patient, first.isoformat(), (last + timedelta(1)).isoformat())
-        return [Event.model_validate_json(content) for (content,) in found]
+        return await self._where("at >= ? AND at < ?", first.isoformat(), (last + timedelta(1)).isoformat())
 
-    async def undecided(self) -> list[Event]:
-        query = "SELECT content FROM events WHERE patient_id = ? AND kind = 'concern' AND content ->> 'undecided'"
-        return [Event.model_validate_json(content) for (content,) in await rows(self._database, query, self._patient)]
+    async def undecided(self, kind: EventKind) -> list[Event]:
+        return await self._where("kind = ? AND iif(json_valid(content), content ->> 'undecided', 1)", kind)
+
+    async def about(self, utterance_id: str) -> list[Event]:
+        return await self._where("utterance_id = ?", utterance_id)
+
+    async def _where(self, condition: str, *values: str) -> list[Event]:
+        def read(db: apsw.Connection) -> list[Event]:
+            def event(content: str, utterance_id: str | None) -> Event:
+                fields = dict(json.loads(content))
+                said, reply = (utterance_with(db, id_) for id_ in (utterance_id, fields.get("reply_id")))
+                return Event.model_validate(fields | {"said": said, "reply": reply})
+
+            query = f"SELECT content, utterance_id FROM events WHERE patient_id = ? AND {condition} ORDER BY at, rowid"
+            return self._database.readable(event, db.execute(query, (self._patient, *values)).fetchall())
+
+        return await self._database.run(read)

@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 from datetime import date, datetime
 
+import apsw
+
 from appliance.domain.alert import is_same_name
+from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
 from appliance.records.store.queries import rows
+from appliance.records.store.utterances import store_utterance
 
 MAX_MESSAGE_CHARACTERS = 500
 
-_COLUMNS = "id, at, sender, text, spoken_at, reply, withdrawn_at, signed"
+_REPLY = "(SELECT words FROM utterances WHERE utterances.id = utterance_id)"
+_COLUMNS = f"id, at, sender, text, spoken_at, {_REPLY}, withdrawn_at, signed"
 
 
 @dataclass(frozen=True)
@@ -60,8 +65,12 @@ class MessageLog:
         query = "UPDATE messages SET spoken_at = ? WHERE id = ?"
         await rows(self._database, query, at.isoformat(timespec="seconds"), message.id)
 
-    async def note_reply(self, message: Message, reply: str) -> None:
-        await rows(self._database, "UPDATE messages SET reply = ? WHERE id = ?", reply, message.id)
+    async def note_reply(self, message: Message, reply: Utterance) -> None:
+        def write(db: apsw.Connection) -> None:
+            store_utterance(db, self._patient, reply)
+            db.execute("UPDATE messages SET utterance_id = ? WHERE id = ?", (reply.id, message.id))
+
+        await self._database.run(write)
 
     async def withdraw(self, message: Message, at: datetime) -> None:
         query = "UPDATE messages SET withdrawn_at = ? WHERE id = ?"

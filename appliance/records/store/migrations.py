@@ -1,6 +1,9 @@
 """The schema, as the steps that build it. A released step is never edited: add another."""
 
-MIGRATIONS = (
+from appliance.records.store.database import Migration
+from appliance.records.store.to_utterances import to_utterances
+
+MIGRATIONS: tuple[Migration, ...] = (
     """
     CREATE TABLE interviews (
         id TEXT PRIMARY KEY,
@@ -128,4 +131,5 @@ MIGRATIONS = (
     -- The post that it came in. ntfy gives it again at each connection, and a page after a lost reply.
     ALTER TABLE messages ADD COLUMN post_id TEXT;
     """,
+    to_utterances,
 )

@@ -1,20 +1,31 @@
-"""Interviews, their turns and traces, and what the device has learned of a patient's habits."""
+"""Interviews, their turns and traces, and the state that each part of the device keeps for a patient."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import apsw
 
 from appliance.domain.form import Form
-from appliance.domain.interview import Interview, Progress, Trace, Turn
-from appliance.records.store.database import Database
+from appliance.domain.interview import Interview, Progress, Speaker, Trace, Turn
+from appliance.domain.utterance import Utterance
+from appliance.language.packs.pack import load_pack
+from appliance.records.store.database import DamagedError, Database
+from appliance.records.store.folder import RECORDS
+from appliance.records.store.forgetting import clear_interview
 from appliance.records.store.migrations import MIGRATIONS
+from appliance.records.store.utterances import store_utterance
 
 _COLUMNS = ("id", "patient_id", "patient_name", "language", "form", "progress", "started_at", "updated_at")
 _FACT = ("text", "quote", "learned_at")
+_HAS_AN_ANSWER = """EXISTS (
+    SELECT 1 FROM json_each(iif(json_valid(progress), progress, '{}'), '$.outcomes')
+    WHERE value ->> 'status' = 'answered'
+)"""
 
 
 @dataclass(frozen=True)
@@ -34,20 +45,24 @@ class Record:
 
 class Records:
     def __init__(self, folder: Path) -> None:
-        self.database = Database(folder / "bedside.db", MIGRATIONS)
+        self.folder, self.database = folder, Database(folder / RECORDS, MIGRATIONS)
 
     def close(self) -> None:
         self.database.close()
 
-    async def save(self, interview: Interview, turns: dict[int, Turn], traces: dict[int, Trace]) -> None:
+    async def save(
+        self, interview: Interview, turns: dict[int, Turn], traces: dict[int, Trace], said: Collection[Utterance] = ()
+    ) -> None:
         """All or nothing. A number that is already stored is replaced."""
         row = interview.model_dump(mode="json", exclude={"form", "progress"}) | {
             "form_id": interview.form.id,
             "form": interview.form.model_dump_json(),
             "progress": interview.progress.model_dump_json(),
         }
-        turn_rows = [(interview.id, number, turn.model_dump_json()) for number, turn in turns.items()]
-        trace_rows = [(interview.id, number, json.dumps(asdict(trace))) for number, trace in traces.items()]
+        turn_rows = [(interview.id, n, _stored(turn), turn.utterance_id) for n, turn in turns.items()]
+        trace_rows = [
+            (interview.id, n, json.dumps(trace.as_stored()), trace.utterance_id) for n, trace in traces.items()
+        ]
 
         def write(db: apsw.Connection) -> None:
             db.execute(
@@ -55,14 +70,20 @@ class Records:
                 " ON CONFLICT DO UPDATE SET progress = :progress, updated_at = :updated_at",
                 row,
             )
-            db.executemany("REPLACE INTO turns VALUES (?, ?, ?)", turn_rows)
-            db.executemany("REPLACE INTO traces VALUES (?, ?, ?)", trace_rows)
+            for utterance in said:
+                store_utterance(db, interview.patient_id, utterance)
+            db.executemany("REPLACE INTO turns VALUES (?, ?, ?, ?)", turn_rows)
+            db.executemany("REPLACE INTO traces VALUES (?, ?, ?, ?)", trace_rows)
+            clear_interview(db, interview.id)  # Whoever is saving it may still hold what was forgotten.
 
         await self.database.run(write)
 
     async def interview_ids(self) -> list[str]:
-        query = "SELECT id FROM interviews ORDER BY rowid"
-        return await self.database.run(lambda db: [str(id_) for (id_,) in db.execute(query)])
+        def read(db: apsw.Connection) -> list[str]:
+            rows = db.execute("SELECT rowid FROM interviews ORDER BY rowid").fetchall()
+            return [interview.id for interview in self.database.readable(partial(_interview, db), rows)]
+
+        return await self.database.run(read)
 
     async def interviews(
         self, patient_id: str, since: date | None = None, until: date | None = None, limit: int | None = None
@@ -78,7 +99,7 @@ class Records:
         def read(db: apsw.Connection) -> list[Interview]:
             each_form = [(patient_id, form_id, first, last, limit) for form_id in _form_ids(db, patient_id)]
             rows: list[Any] = db.executemany(query, each_form).fetchall()
-            return [_interview(db, row) for (row,) in reversed(sorted(rows, reverse=True)[:limit])]
+            return self.database.readable(partial(_interview, db), reversed(sorted(rows, reverse=True)[:limit]))
 
         return await self.database.run(read)
 
@@ -86,47 +107,68 @@ class Records:
         """Interviews with their turns alone. Each is a query of its own, so that a live turn never waits long."""
 
         async def with_turns(interview: Interview) -> Record:
-            rows = await self.database.run(lambda db: _numbered(db, "turns", interview.id))
-            return Record(interview, [Turn.model_validate_json(content) for _, content in rows], [], 0)
+            return Record(interview, await self.database.run(lambda db: self._turns(db, interview)), [], 0)
 
         return [await with_turns(interview) for interview in await self.interviews(patient_id, since, until)]
 
     async def urgent_turns(self, interview_ids: list[str]) -> dict[str, int]:
         query = (
             "SELECT interview_id, count(*) FROM turns WHERE interview_id IN (SELECT value FROM json_each(?))"
-            " AND content ->> 'urgent' GROUP BY interview_id"
+            " AND iif(json_valid(content), content ->> 'urgent', 0) GROUP BY interview_id"
         )
         found: list[Any] = await self.database.run(lambda db: list(db.execute(query, (json.dumps(interview_ids),))))
         return dict(found)
 
     async def latest(self, patient_id: str, form_id: str | None = None) -> Record | None:
         def read(db: apsw.Connection) -> Record | None:
-            row = _newest(db, patient_id, form_id)
-            return _record(db, row) if row else None
+            return self._record(db, _newest(db, patient_id, form_id))
 
         return await self.database.run(read)
 
     async def load(self, interview_id: str) -> Record:
-        query = "SELECT rowid FROM interviews WHERE id = ?"
-        return await self.database.run(lambda db: _record(db, db.execute(query, (interview_id,)).get))
+        if record := await self.find(interview_id, None):
+            return record
+        raise DamagedError(f"The interview {interview_id} cannot be read", "Restore it from a backup")
 
     async def find(self, interview_id: str, patient_id: str | None) -> Record | None:
         """With a `patient_id`, only among that patient's."""
 
         def read(db: apsw.Connection) -> Record | None:
             query = "SELECT rowid FROM interviews WHERE id = ? AND patient_id = ifnull(?, patient_id)"
-            return _record(db, row) if (row := db.execute(query, (interview_id, patient_id)).get) else None
+            return self._record(db, db.execute(query, (interview_id, patient_id)).get)
 
         return await self.database.run(read)
 
     async def load_state(self, patient_id: str, name: str) -> str | None:
-        query = "SELECT content FROM habits WHERE patient_id = ? AND name = ?"
+        query = "SELECT content FROM states WHERE patient_id = ? AND name = ?"
         content: str | None = await self.database.run(lambda db: db.execute(query, (patient_id, name)).get)
         return content
 
     async def save_state(self, patient_id: str, name: str, content: str) -> None:
-        query = "REPLACE INTO habits VALUES (?, ?, ?)"
+        query = "REPLACE INTO states VALUES (?, ?, ?)"
         await self.database.run(lambda db: db.execute(query, (patient_id, name, content)).get)
+
+    def _record(self, db: apsw.Connection, row: int | None) -> Record | None:
+        readable = self.database.readable
+        if not (row and (found := readable(partial(_interview, db), [(row,)]))):
+            return None
+        [interview], mark = found, _private_mark(found[0])
+        traces = readable(partial(_trace, mark), _numbered(db, "traces", interview.id))
+        last = "SELECT max(number) FROM turns WHERE interview_id = ?1 UNION SELECT max(number) FROM traces"
+        numbers: list[Any] = db.execute(f"{last} WHERE interview_id = ?1", (interview.id,)).fetchall()
+        facts = db.execute(f"SELECT {', '.join(_FACT)} FROM facts WHERE interview_id = ? ORDER BY id", (interview.id,))
+        previous = _newest(db, interview.patient_id, interview.form.id, f"AND rowid < {row:d} AND {_HAS_AN_ANSWER}")
+        return Record(
+            interview,
+            self._turns(db, interview),
+            traces,
+            1 + max(number or 0 for (number,) in numbers),
+            [dict(zip(_FACT, fact, strict=True)) for fact in facts],
+            next(iter(readable(partial(_interview, db), [(previous,)] if previous else [])), None),
+        )
+
+    def _turns(self, db: apsw.Connection, interview: Interview) -> list[Turn]:
+        return self.database.readable(partial(_turn, _private_mark(interview)), _numbered(db, "turns", interview.id))
 
 
 def _seconds(moment: date | None, time_of_day: time) -> int | None:
@@ -153,26 +195,40 @@ def _interview(db: apsw.Connection, row: int) -> Interview:
     values = db.execute(f"SELECT {', '.join(_COLUMNS)} FROM interviews WHERE rowid = ?", (row,)).get
     fields = dict(zip(_COLUMNS, values, strict=True))
     fields["form"] = Form.model_validate_json(fields["form"])
-    fields["progress"] = Progress.model_validate_json(fields["progress"])
-    return Interview.model_validate(fields)
+    progress = Progress.model_validate_json(fields["progress"])
+    if any(outcome.qualifier or outcome.earlier for outcome in progress.outcomes):
+        query = """SELECT content ->> 'question' FROM turns JOIN utterances ON id = utterance_id
+            WHERE interview_id = ? AND audience IS NOT NULL AND json_valid(content)"""
+        private: list[Any] = db.execute(query, (fields["id"],)).fetchall()
+        progress = progress.without_qualifiers({index for (index,) in private})
+    return Interview.model_validate(fields | {"progress": progress})
 
 
 def _numbered(db: apsw.Connection, table: str, interview_id: str) -> list[Any]:
-    query = f"SELECT number, content FROM {table} WHERE interview_id = ? ORDER BY number"
+    """Each row's content, whether it points to an utterance, and that one's words if they are for everyone."""
+    query = f"""SELECT content, utterance_id IS NOT NULL, iif(audience IS NULL, words, NULL)
+        FROM {table} LEFT JOIN utterances ON id = utterance_id WHERE interview_id = ? ORDER BY number"""
     return db.execute(query, (interview_id,)).fetchall()
 
 
-def _record(db: apsw.Connection, row: int) -> Record:
-    interview = _interview(db, row)
-    turns, traces = _numbered(db, "turns", interview.id), _numbered(db, "traces", interview.id)
-    facts = db.execute(f"SELECT {', '.join(_FACT)} FROM facts WHERE interview_id = ? ORDER BY id", (interview.id,))
-    answered = "EXISTS (SELECT 1 FROM json_each(progress, '$.outcomes') WHERE value ->> 'status' = 'answered')"
-    previous = _newest(db, interview.patient_id, interview.form.id, f"AND rowid < {row:d} AND {answered}")
-    return Record(
-        interview,
-        [Turn.model_validate_json(content) for _, content in turns],
-        [json.loads(content) for _, content in traces],
-        1 + max((number for number, _ in turns + traces), default=0),
-        [dict(zip(_FACT, fact, strict=True)) for fact in facts],
-        _interview(db, previous) if previous else None,
-    )
+def _stored(turn: Turn) -> str:
+    is_pointer = turn.utterance_id and turn.speaker is Speaker.PATIENT
+    return (turn.model_copy(update={"text": ""}) if is_pointer else turn).model_dump_json()
+
+
+def _turn(mark: str, content: str, has_utterance: bool, words: str | None) -> Turn:
+    turn = Turn.model_validate_json(content)
+    if not has_utterance or (words is not None and turn.speaker is Speaker.DEVICE):
+        return turn
+    return turn.model_copy(update={"text": mark if words is None else words})
+
+
+def _trace(mark: str, content: str, has_utterance: bool, words: str | None) -> dict[str, Any]:
+    trace = dict(json.loads(content))
+    if has_utterance and words is None:
+        return trace | {"heard": mark, "reading": None, "calls": [], "reply": ""}
+    return trace | {"heard": trace["heard"] or words}
+
+
+def _private_mark(interview: Interview) -> str:
+    return load_pack(interview.language).report["private"]

@@ -9,15 +9,23 @@ from appliance.domain.writing import replace_file
 from appliance.records.store.database import opened
 from appliance.records.store.folder import RECORDS
 from appliance.records.store.migrations import MIGRATIONS
+from appliance.records.store.utterances import POINTING_TABLES
 
 ELARA_PREFIX = "elara:"  # A session's learning is stored under this and its id, as if it were a patient's.
 ELARA_SESSIONS = 1000
 
 _DATES_FILE, _DATES_KEPT = "dates-seen", 7
 _BATCH_ROWS = 500  # The conversation must never wait long for the lock.
+_UNDECIDED = "iif(json_valid(content), content ->> 'undecided', 0)"
+_UNUSED = " AND ".join(
+    [
+        *(f"NOT EXISTS (SELECT 1 FROM {table} WHERE utterance_id = utterances.id)" for table in POINTING_TABLES),
+        "NOT EXISTS (SELECT 1 FROM events WHERE utterance_id = utterances.parent AND instr(content, utterances.id))",
+    ]
+)
 _OLD_SESSIONS = f"""
-    SELECT rowid FROM habits WHERE patient_id IN (
-        SELECT patient_id FROM habits WHERE patient_id GLOB '{ELARA_PREFIX}*'
+    SELECT rowid FROM states WHERE patient_id IN (
+        SELECT patient_id FROM states WHERE patient_id GLOB '{ELARA_PREFIX}*'
         GROUP BY patient_id ORDER BY max(rowid) DESC LIMIT -1 OFFSET {ELARA_SESSIONS}
     )"""
 
@@ -53,14 +61,15 @@ def prune(data: Path, limits: Storage, today: date | None) -> int:
         "exchanges": "at < :talk",
         "remarks": "at < :talk",
         "messages": "at < :talk",
-        "events": "at < :history OR (kind = 'message' AND at < :talk)",
+        "events": f"at < :history OR (at < :talk AND (kind = 'message' OR {_UNDECIDED}))",
         "occasions": "due < :history",
-        "notices": "content ->> 'changed_at' < :history",
+        "notices": "iif(json_valid(content), content ->> 'changed_at', '') < :history",
+        "utterances": f"at < :talk AND {_UNUSED}",  # Last, as the others let go of theirs.
     }
     queries = {table: f"SELECT rowid FROM {table} WHERE {condition}" for table, condition in expired.items()}
     deleted = 0
     with opened(data / RECORDS, MIGRATIONS) as db:
-        for table, query in (queries | {"habits": _OLD_SESSIONS}).items():
+        for table, query in (queries | {"states": _OLD_SESSIONS}).items():
             rows = db.execute(query, cuts).fetchall()
             for start in range(0, len(rows), _BATCH_ROWS):
                 with db:

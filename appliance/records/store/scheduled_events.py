@@ -3,10 +3,12 @@
 from datetime import date, datetime
 from enum import StrEnum
 
-from pydantic import BaseModel
+import apsw
+from pydantic import BaseModel, Field
 
+from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
-from appliance.records.store.queries import rows
+from appliance.records.store.utterances import store_utterance, utterance_with
 
 
 class Standing(StrEnum):
@@ -27,7 +29,7 @@ class ScheduledEvent(BaseModel):
     standing: Standing = Standing.WAITING
     spoken_at: datetime | None = None
     confirmed_at: datetime | None = None
-    reply: str | None = None
+    reply: Utterance | None = Field(default=None, exclude=True)
     interview: str | None = None
 
     @property
@@ -44,10 +46,26 @@ class ScheduledEventLog:
         self._database, self._patient = database, patient_id
 
     async def between(self, first: date, last: date) -> list[ScheduledEvent]:
-        query = "SELECT content FROM occasions WHERE patient_id = ? AND due BETWEEN ? AND ? ORDER BY due"
-        found = await rows(self._database, query, self._patient, first.isoformat(), f"{last}T24")
-        return [ScheduledEvent.model_validate_json(content) for (content,) in found]
+        def read(db: apsw.Connection) -> list[ScheduledEvent]:
+            def event(content: str, reply_id: str | None) -> ScheduledEvent:
+                scheduled = ScheduledEvent.model_validate_json(content)
+                if scheduled.due.tzinfo:
+                    raise ValueError("a due time has an offset")
+                return scheduled.model_copy(update={"reply": utterance_with(db, reply_id)})
+
+            query = "SELECT content, utterance_id FROM occasions WHERE patient_id = ? AND due BETWEEN ? AND ?"
+            found = db.execute(f"{query} ORDER BY due", (self._patient, first.isoformat(), f"{last}T24")).fetchall()
+            return self._database.readable(event, found)
+
+        return await self._database.run(read)
 
     async def keep(self, scheduled: ScheduledEvent) -> None:
+        reply = scheduled.reply
         values = (self._patient, scheduled.due.isoformat(), scheduled.subject, scheduled.model_dump_json())
-        await rows(self._database, "REPLACE INTO occasions VALUES (?, ?, ?, ?)", *values)
+
+        def write(db: apsw.Connection) -> None:
+            if reply:
+                store_utterance(db, self._patient, reply, rewords=False)
+            db.execute("REPLACE INTO occasions VALUES (?, ?, ?, ?, ?)", (*values, reply.id if reply else None))
+
+        await self._database.run(write)

@@ -2,19 +2,27 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+import apsw
+
 from appliance.domain.interview import Trace
+from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
 from appliance.records.store.queries import rows
+from appliance.records.store.utterances import store_utterance
+
+_FOR_EVERYONE = """exchanges LEFT JOIN utterances ON utterances.id = utterance_id
+    WHERE exchanges.patient_id = ? AND audience IS NULL"""
 
 
 @dataclass(frozen=True)
 class Exchange:
     heard: str
     reply: str
+    utterance_id: str = ""
 
 
 @dataclass(frozen=True)
@@ -22,46 +30,78 @@ class Remark:
     id: int
     text: str
     interview_id: str | None
+    utterance_id: str = ""
 
 
 class TalkLog:
     def __init__(self, database: Database, patient_id: str) -> None:
         self._database, self._patient = database, patient_id
 
-    async def add(self, heard: str, trace: Trace, at: datetime) -> int:
-        query = "INSERT INTO exchanges (patient_id, at, heard, reply, trace) VALUES (?, ?, ?, '', ?) RETURNING id"
-        [(id_,)] = await rows(self._database, query, self._patient, at.isoformat(), heard, json.dumps(asdict(trace)))
-        return int(id_)
+    async def add(self, heard: Utterance | None, trace: Trace, at: datetime) -> int:
+        query = (
+            "INSERT INTO exchanges (patient_id, at, utterance_id, reply, trace) VALUES (?, ?, ?, '', ?) RETURNING id"
+        )
+        values = (self._patient, at.isoformat(), heard.id if heard else None, json.dumps(trace.as_stored()))
+
+        def write(db: apsw.Connection) -> int:
+            if heard:
+                store_utterance(db, self._patient, heard)
+            return int(db.execute(query, values).get)
+
+        return await self._database.run(write)
 
     async def note_reply(self, id_: int, trace: Trace) -> None:
         query = "UPDATE exchanges SET reply = ?, trace = ? WHERE id = ?"
-        await rows(self._database, query, trace.reply, json.dumps(asdict(trace)), id_)
+        await rows(self._database, query, trace.reply, json.dumps(trace.as_stored()), id_)
 
     async def last(self, count: int) -> list[Exchange]:
-        query = "SELECT heard, reply FROM exchanges WHERE patient_id = ? AND heard <> '' ORDER BY id DESC LIMIT ?"
-        return [Exchange(*row) for row in reversed(await rows(self._database, query, self._patient, count))]
+        query = f"SELECT words, reply, utterance_id FROM {_FOR_EVERYONE} AND words <> '' ORDER BY exchanges.id DESC"
+        return [
+            Exchange(*row) for row in reversed(await rows(self._database, f"{query} LIMIT ?", self._patient, count))
+        ]
 
     async def traces(self, count: int) -> list[dict[str, Any]]:
-        query = "SELECT at, trace FROM exchanges WHERE patient_id = ? ORDER BY id DESC LIMIT ?"
-        return [{"at": at} | json.loads(trace) for at, trace in await rows(self._database, query, self._patient, count)]
+        def shown(at: str, stored: str, words: str | None) -> dict[str, Any]:
+            trace = dict(json.loads(stored))
+            return {"at": at} | trace | {"heard": trace.get("heard") or words}
+
+        query = f"SELECT exchanges.at, trace, words FROM {_FOR_EVERYONE} ORDER BY exchanges.id DESC LIMIT ?"
+        return self._database.readable(shown, await rows(self._database, query, self._patient, count))
+
+    async def utterance_ids(self) -> list[str]:
+        """Of all that was only talk. A dose or a note for the doctor is more than that."""
+        query = """SELECT utterance_id FROM exchanges WHERE patient_id = ?1 AND utterance_id IS NOT NULL
+            UNION SELECT utterance_id FROM remarks WHERE patient_id = ?1
+            EXCEPT SELECT utterance_id FROM turns
+            EXCEPT SELECT utterance_id FROM events EXCEPT SELECT utterance_id FROM occasions"""
+        return [id_ for (id_,) in await rows(self._database, query, self._patient)]
 
     async def clear(self) -> None:
-        for table in ("exchanges", "remarks"):
-            await rows(self._database, f"DELETE FROM {table} WHERE patient_id = ?", self._patient)
+        await rows(self._database, "DELETE FROM exchanges WHERE patient_id = ?", self._patient)
 
-    async def add_remark(self, text: str, interview_id: str | None, at: datetime) -> None:
-        query = "INSERT INTO remarks (patient_id, text, interview_id, at) VALUES (?, ?, ?, ?)"
-        await rows(self._database, query, self._patient, text, interview_id, at.isoformat())
+    async def last_subject(self, passed_over: Sequence[str]) -> str | None:
+        """The utterance that began what was last spoken of, wherever it is kept."""
+        query = """SELECT ifnull(parent, id) FROM utterances WHERE patient_id = ?
+            AND id NOT IN (SELECT value FROM json_each(?)) ORDER BY rowid DESC LIMIT 1"""
+        found = await rows(self._database, query, self._patient, json.dumps(list(passed_over)))
+        return str(found[0][0]) if found else None
 
-    async def reword(self, rough: str, careful: str) -> None:
-        """In the newest remark and exchange."""
-        for table, column in (("remarks", "text"), ("exchanges", "heard")):
-            newest = f"SELECT max(id) FROM {table} WHERE patient_id = ?1"
-            query = f"UPDATE {table} SET {column} = replace({column}, ?2, ?3) WHERE id = ({newest})"
-            await rows(self._database, query, self._patient, rough, careful)
+    async def add_remark(self, heard: Utterance, interview_id: str | None) -> None:
+        def write(db: apsw.Connection) -> None:
+            store_utterance(db, self._patient, heard, rewords=False)
+            query = "INSERT INTO remarks (patient_id, utterance_id, interview_id, at) VALUES (?, ?, ?, ?)"
+            db.execute(query, (self._patient, heard.id, interview_id, heard.at.isoformat()))
+
+        await self._database.run(write)
+
+    async def reword(self, id_: str, words: str) -> None:
+        await rows(self._database, "UPDATE utterances SET words = ? WHERE id = ?", words, id_)
 
     async def remarks(self) -> list[Remark]:
-        query = "SELECT id, text, interview_id FROM remarks WHERE patient_id = ? ORDER BY id"
+        """One that went on, or is not for everyone, has no text."""
+        query = """SELECT remarks.id, iif(audience IS NULL AND parent IS NULL, ifnull(words, ''), ''), interview_id,
+            utterance_id FROM remarks LEFT JOIN utterances ON utterances.id = utterance_id
+            WHERE remarks.patient_id = ? ORDER BY remarks.id"""
         return [Remark(*row) for row in await rows(self._database, query, self._patient)]
 
     async def drop_remarks(self, remarks: Sequence[Remark]) -> None:

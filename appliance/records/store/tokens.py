@@ -46,7 +46,7 @@ class Tokens:
 
     async def patients(self) -> dict[str, tuple[str, str]]:
         """The name and the latest language of each who has had a token, by id."""
-        kept = await rows(self._database, "SELECT patient_id, content FROM habits WHERE name = ?", _GUEST)
+        kept = await rows(self._database, "SELECT patient_id, content FROM states WHERE name = ?", _GUEST)
         found = {id_: (json.loads(content)[0], json.loads(content)[1]) for id_, content in kept}
         for token in await self.all():
             if token.patient_id:
@@ -57,7 +57,7 @@ class Tokens:
         """Their records can still be found."""
         if patient := next((token.patient_id for token in await self.all() if token.id == id_), None):
             profile = json.dumps((await self.patients())[patient])
-            await rows(self._database, "REPLACE INTO habits VALUES (?, ?, ?)", patient, _GUEST, profile)
+            await rows(self._database, "REPLACE INTO states VALUES (?, ?, ?)", patient, _GUEST, profile)
         return bool(await rows(self._database, "DELETE FROM tokens WHERE id = ? RETURNING id", id_))
 
 

@@ -10,15 +10,20 @@ from typing import BinaryIO
 import apsw
 
 from appliance.domain.errors import BedsideError
+from appliance.language.packs.pack import Pack
 from appliance.records.store.backups import is_sound
 from appliance.records.store.database import DamagedError, explained, opened
 from appliance.records.store.folder import RECORDS, STAGING
+from appliance.records.store.forgetting import forgotten_keys, note_outdated, remove, with_dependants
 from appliance.records.store.migrations import MIGRATIONS
 from appliance.records.store.patients import delete_rows, patient_ids, scoped_tables
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 # The newest row must come last, since that is how the device finds it.
-_ORDER = {"interviews": "started_at", "facts": "learned_at", "remarks": "at", "exchanges": "at", "messages": "at"}
+_ORDER = {
+    "interviews": "started_at",
+    "facts": "learned_at",
+} | dict.fromkeys(("remarks", "exchanges", "messages", "utterances"), "at")
 _PARTS_OF_AN_INTERVIEW = ("turns", "traces")
 
 
@@ -37,8 +42,11 @@ def write_backup(data: Path, patient_id: str, target: BinaryIO) -> None:
             shutil.copyfileobj(file, target)
 
 
-def take_in(data: Path, source: BinaryIO, name: str) -> list[str]:
-    """Adds a backup's records to those here, all or nothing, and returns its patients' ids. Twice is as once."""
+def take_in(data: Path, source: BinaryIO, name: str, pack: Pack) -> list[str]:
+    """Adds a backup's records to those here, all or nothing, and returns its patients' ids. Twice is as once.
+
+    What either side has forgotten stays forgotten.
+    """
     wrong = BedsideError(f"{name} is damaged, or is not a Bedside backup", "Make it again with `bedside backup`")
     if source.read(len(_SQLITE_HEADER)) != _SQLITE_HEADER:
         raise wrong
@@ -53,18 +61,23 @@ def take_in(data: Path, source: BinaryIO, name: str) -> list[str]:
                 raise wrong
             if db.pragma("user_version") > len(MIGRATIONS):
                 raise BedsideError(f"{name} is from a newer Bedside", "Upgrade this device first")
-        with opened(copy, MIGRATIONS) as db:
-            patients = patient_ids(db)
         with opened(data / RECORDS, MIGRATIONS) as db:
+            with opened(copy, MIGRATIONS) as theirs, theirs:
+                patients = patient_ids(theirs)
+                new_here = {id_: forgotten_keys(theirs, id_) - forgotten_keys(db, id_) for id_ in patients}
+                for id_ in patients:
+                    remove(theirs, id_, with_dependants(theirs, forgotten_keys(db, id_)), pack)
             db.pragma("foreign_keys", False)  # An interview is put in again in its place, and keeps its turns.
             db.execute("ATTACH ? AS backup", (str(copy),))
             with db:
+                for id_, keys in new_here.items():
+                    note_outdated(db, id_, remove(db, id_, keys, pack))
                 _merge(db)
     return patients
 
 
 def _merge(db: apsw.Connection) -> None:
-    """Of two versions of an interview, the later is kept whole. Of two of a habit, the backup's."""
+    """Of two versions of an interview, the later is kept whole. Of two of a state, the backup's."""
     later = """
         SELECT theirs.id FROM backup.interviews AS theirs LEFT JOIN main.interviews AS ours USING (id)
         WHERE ours.id IS NULL OR unixepoch(theirs.updated_at, 'subsec') > unixepoch(ours.updated_at, 'subsec')"""
@@ -81,7 +94,7 @@ def _merge(db: apsw.Connection) -> None:
         columns = db.execute(query, (table,)).get
         known = set(db.execute(f"SELECT {columns} FROM main.{table}"))
         rows = [row for row in db.execute(f"SELECT {columns} FROM backup.{table} ORDER BY rowid") if row not in known]
-        verb = "REPLACE" if table in ("interviews", "habits") else "INSERT OR IGNORE"
+        verb = "REPLACE" if table in ("interviews", "states") else "INSERT OR IGNORE"
         db.executemany(f"{verb} INTO main.{table} ({columns}) VALUES (?{', ?' * columns.count(',')})", rows)
         if rows and known and table in _ORDER:
             db.execute(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 from statistics import median
 
-from appliance.domain.turn import Voice
+from appliance.domain.utterance import Voice
 from appliance.sound.speaker.embedding import TELLING_SECONDS, Embedding, interpolate
 from appliance.sound.speaker.voice_print import VoicePrint
 

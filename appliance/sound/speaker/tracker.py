@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from appliance.domain.sound import RATE, SpeechSegment
-from appliance.domain.turn import Voice
+from appliance.domain.utterance import Voice
 from appliance.sound.speaker.embedding import Embedding
 from appliance.sound.speaker.encoder import AS_HEARD, Encoder, Variant
 from appliance.sound.speaker.programme import ProgrammeDetector

@@ -10,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from appliance.domain.turn import Voice
+from appliance.domain.utterance import Voice
 from appliance.sound.speaker.embedding import DIMENSIONS, TELLING_SECONDS, Embedding, interpolate, unit
 
 log = logging.getLogger(__name__)

@@ -1,5 +1,6 @@
 """One interview, turn by turn."""
 
+import asyncio
 import hashlib
 import time
 from collections import Counter
@@ -11,25 +12,27 @@ from appliance.dialogue import frame
 from appliance.dialogue.adaptation.manner import Wish
 from appliance.dialogue.agents.line import Line
 from appliance.dialogue.agents.phrasing import Phrasing
+from appliance.dialogue.conversation.ask import Remark
+from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.conversation.plan import Interjection, Plan
-from appliance.dialogue.conversation.reply import Reply
 from appliance.dialogue.skills.interview.flags import FlagAlerts
 from appliance.dialogue.skills.interview.journal import Journal
-from appliance.dialogue.skills.interview.lines import asks_about_medicine, likely_words, lines_for
+from appliance.dialogue.skills.interview.lines import asks_about_medicine, likely_words, lines_for, unsaved
 from appliance.dialogue.skills.interview.proxy import proxy_named
+from appliance.domain.concern import Concern
 from appliance.domain.form import Question
 from appliance.domain.interview import InterviewStatus, Progress, Speaker, Trace, Turn
 from appliance.domain.moves import Move
 from appliance.domain.reading import Awaiting, Context, Gap, Mood, Reading, Route, Urgency
-from appliance.domain.turn import Completeness, Placement, UserTurn, Voice
+from appliance.domain.turn import Completeness, Placement, UserTurn
+from appliance.domain.utterance import EVERYONE, Utterance, Voice
 from appliance.language.understanding.completeness import completeness
 from appliance.language.understanding.intents import Intents
 
 _MAX_JOINS = 5
 _ANYONES = (Route.STOP, Route.PAUSE, Route.REPEAT)  # A visitor may say these.
 _STILL_AT_IT = timedelta(minutes=30)
-_WISHES = Intents(list(Wish), list(Wish))
+_WISHES, _FORGETTING = Intents(list(Wish), list(Wish)), Intents(["forget"], ["forget"])
 
 
 @dataclass
@@ -47,12 +50,9 @@ class _Taken:
     turn_number: int = 0
     trace_number: int = 0
 
-    def with_replaced(self) -> list["_Taken"]:
-        return [self, *(self.replaces.with_replaced() if self.replaces else [])]
 
-
-class InterviewConversation:
-    silence_seconds, in_talk = 12.0, False
+class InterviewConversation(Conversation):
+    silence_seconds = 12.0
 
     def __init__(self, journal: Journal, patient: PatientState, *, resumed: bool) -> None:
         self.journal, self.form, self.pack = journal, journal.interview.form, patient.pack
@@ -62,8 +62,9 @@ class InterviewConversation:
         self._last: _Taken | None = None
         self._last_lines: list[Line] = []
         self._patient_turns: dict[int, Turn] = {}
+        self._traces: dict[int, tuple[int, Trace]] = {}  # With their numbers, by that of the patient's turn.
+        self._held: Reply | None = None  # A script's question has come before it.
         self._proxy, self._heard_another = "", False
-        self.interjection: Interjection | None = None
 
     @property
     def progress(self) -> Progress:
@@ -71,32 +72,27 @@ class InterviewConversation:
 
     @property
     def over(self) -> bool:
-        return self.progress.status is not InterviewStatus.IN_PROGRESS and not self.interjection
+        return self.progress.status is not InterviewStatus.IN_PROGRESS and not self.ask
 
     @property
     def paused(self) -> bool:
-        return self.progress.paused
+        return self.progress.paused and not self.ask
+
+    @property
+    def is_resumable(self) -> bool:
+        return self.progress.status is InterviewStatus.IN_PROGRESS and not self.progress.paused
 
     @property
     def prompt_id(self) -> str:
         """Silence does not change it: the same question is still being asked. It is the same after a restart."""
         now = self.progress
         state = now.status, now.index, now.subject, now.awaiting, now.turns - now.silences, now.paused
-        if self.interjection:
-            return self.interjection.id
-        return hashlib.sha256(repr((self.journal.interview.id, *map(str, state))).encode()).hexdigest()[:12]
+        own = hashlib.sha256(repr((self.journal.interview.id, *map(str, state))).encode()).hexdigest()[:12]
+        return super().prompt_id or own
 
     @property
-    def asked(self) -> str:
-        return "" if self.over or self.interjection else self.form.questions[self.progress.subject].text
-
-    @property
-    def awaits_name(self) -> bool:
-        return bool(self.interjection and self.interjection.awaits_name)
-
-    @property
-    def last_words(self) -> str:
-        return self._last.turn.text if self._last and self._last.joins < _MAX_JOINS and not self.interjection else ""
+    def last_turn(self) -> UserTurn | None:
+        return self._last.turn if self._last and self._last.joins < _MAX_JOINS and not self.ask else None
 
     @property
     def takes_any_voice(self) -> bool:
@@ -112,18 +108,42 @@ class InterviewConversation:
 
     @property
     def value_wanted(self) -> Question | None:
-        """The question, unless a follow-up or a read-back is what awaits a reply."""
-        return self.context().question if self.progress.awaiting is Awaiting.ANSWER else None
+        """The question, unless a follow-up, a read-back or a script's question is what awaits a reply."""
+        return self.context().question if self.progress.awaiting is Awaiting.ANSWER and not self.ask else None
 
-    def context(self, progress: Progress | None = None) -> Context:
-        return Context(None) if self.interjection else frame.context(self.form, progress or self.progress)
+    def context(self) -> Context:
+        return super().context() if self.ask else frame.context(self.form, self.progress)
+
+    def placed(self, turn: UserTurn) -> UserTurn:
+        asked = "" if self.over or self.ask else self.form.questions[self.progress.subject].text
+        return replace(super().placed(turn), asked=asked)
 
     def likely_words(self) -> list[str]:
         return likely_words(self.form, self.progress.index, self._phrasing(self._phrases_used.copy()))
 
     def restate(self) -> Reply:
-        lines = self.interjection.lines if self.interjection else self._last_lines or self._opening().lines
-        return Reply([replace(line, draft=None) for line in lines])
+        if self._held:
+            return Reply([])
+        return Reply([replace(line, draft=None) for line in self._last_lines or self._opening().lines])
+
+    def give_way(self, reply: Reply) -> Reply:
+        """The script thanks them in its own words."""
+        if not any(line.directive for line in reply.lines):
+            return reply
+        for line in reply.lines:
+            line.discard()
+        kept = (line for line in reply.lines if not (line.directive and line.directive.move is Move.ACKNOWLEDGE))
+        self._held = replace(reply, lines=[replace(line, draft=None) for line in kept])
+        self._last_lines = list(self._held.lines)
+        return Reply([])
+
+    def take_back(self, reply: Reply) -> Reply:
+        if any(line.directive for line in reply.lines):
+            return reply
+        held, self._held = self._held, None
+        own = held or Reply(self.restate().lines[-1:])
+        own.lines[:0] = [replace(line, on_record=False) for line in reply.lines]
+        return own
 
     async def begin(self) -> Reply | None:
         plan, self._resumed = self._opening(), True
@@ -135,15 +155,23 @@ class InterviewConversation:
         await self._patient.learn()
         await self.journal.export()
 
+    async def understand(self, turn: UserTurn) -> Remark:
+        """Of all that can be asked for, an interview knows only its own commands."""
+        reading = await asyncio.to_thread(self._patient.agents.reader.read, turn.text, Context(None))
+        route = reading.route if reading.decided_by == "rules" else None
+        intent = "repeat" if route is Route.REPEAT else _FORGETTING.of(turn.text, self.pack)
+        return Remark(turn, intent, is_a_request=route in (Route.STOP, Route.PAUSE))
+
     async def prepare(self, turn: UserTurn) -> Plan:
         """Late words continue the patient's last turn, which is taken again whole, unless they are a command."""
-        started, before, said, replaces = time.perf_counter(), self.progress, turn, None
+        started, before, replaces = time.perf_counter(), self.progress, None
         if not turn.text:
             return self._after_silence(turn)
         helpers = [caregiver.name for caregiver in self._patient.settings.caregivers]
         if not self.over and (proxy := proxy_named(turn.text, self.pack, helpers)) is not None:
             return Plan(turn, partial(self._change_proxy, proxy), completeness=Completeness.LIKELY)
-        read, trace = self._patient.agents.orchestrator.read, self._trace(before, turn.text, "")
+        read = partial(self._patient.agents.orchestrator.read, is_private=turn.audience is not EVERYONE)
+        said, trace = replace(turn, before="", before_id=None), self._trace(before, turn.text, "")
         reading = await read(turn.text, self.context(), trace.calls)
         wish = _WISHES.within(turn.text, self.pack) if turn.sure else None
         if wish and reading.value is None:
@@ -154,65 +182,60 @@ class InterviewConversation:
         if turn.before and (last := self._last) and not turn.need and (self.over or not _is_command(reading)):
             before, replaces = last.before, last
             said = replace(
-                last.turn,
+                turn,
                 text=turn.whole_text,
-                concern=turn.concern,
+                before="",
                 sure=turn.sure and last.turn.sure,
-                closure=turn.closure,
+                placement=last.turn.placement,
+                voice=last.turn.voice,
             )
             trace = self._trace(before, said.text, "")
-            joined = await read(said.text, self.context(before), trace.calls)
+            joined = await read(said.text, frame.context(self.form, before), trace.calls)
             reading = _reconciled(last.reading or joined, joined, reading)
         elif self.over:
             return Plan(turn, completeness=None)
         reading = self._as_heard(replace(reading, need=turn.need), said, before)
-        trace.route, trace.reading = reading.route, asdict(reading)
+        trace.route, trace.reading, trace.utterance_id = reading.route, asdict(reading), said.id
         trace.timings_ms["understand"] = _milliseconds_since(started)
         step = frame.step(self.form, before, reading)
         plan = self._plan(turn, _Taken(before, step, trace, said, reading, replaces, Wish(wish) if wish else None))
-        plan.joins, plan.answers, plan.affect = bool(replaces), reading.route is Route.ANSWER, reading.affect
-        plan.teaches_voice = plan.answers and turn.placement is Placement.REPLY and not self._proxy
-        plan.passes_on = self._flags.would_raise(step.progress)
+        is_answer, plan.joins, plan.affect = reading.route is Route.ANSWER, bool(replaces), reading.affect
+        plan.answers = is_answer and (not turn.need.request or reading.value is not None)
+        plan.teaches_voice = is_answer and turn.placement is Placement.REPLY and not self._proxy
+        plan.flagged = self._flagged(before, step.progress)
         is_doubtful = turn.overheard and (reading.decided_by != "rules" or reading.route is Route.REFUSAL)
-        plan.completeness = None if is_doubtful else completeness(said, reading, self.context(before), self.pack)
+        plan.completeness = (
+            None if is_doubtful else completeness(said, reading, frame.context(self.form, before), self.pack)
+        )
         return plan
 
     async def note_call(self, turn: UserTurn) -> None:
-        self._keep(self.journal.number(), self._recorded(turn, self.progress.subject, turn.role))
+        turn = replace(turn, before="", before_id=None)
+        self._keep(self.journal.number(), turn, self.progress.subject, turn.role)
         self._last, self._patient.last_heard = None, self._now()
         await self.journal.save()
 
-    async def redact(self, words: str) -> None:
-        """The value stays. The trace has the words as they were first heard, and the turn may have been reworded."""
-        mark, journal = self.pack.report["private"], self.journal
-        if last := self._last:
-            words = last.turn.text if last.trace.heard == words else words
-        for number, turn in self._patient_turns.items():
-            if words in turn.text:
-                self._keep(number, turn.model_copy(update={"text": mark}))
-        if last and last.trace.heard and self._patient_turns[last.turn_number].text == mark:
-            for taken in last.with_replaced():
-                taken.trace.heard, taken.trace.reading, taken.trace.calls = mark, None, []
-                journal.traces[taken.trace_number] = taken.trace
-            progress = self.progress.without_qualifier(last.reading.qualifier if last.reading else "", mark)
-            journal.interview, self._last = journal.interview.model_copy(update={"progress": progress}), None
-        await journal.save()
-        await self._patient.redact(words)
-
-    async def reword(self, rough: str, careful: UserTurn) -> None:
+    async def reword(self, careful: UserTurn) -> None:
         """The trace keeps the words that the device acted on."""
-        for number, turn in reversed(self._patient_turns.items()):
-            if rough in turn.text:
-                text = turn.text.replace(rough, careful.text, 1)
-                self._keep(
-                    number,
-                    turn.model_copy(update={"text": text, "sure": careful.sure and (turn.sure or turn.text == rough)}),
+        for number, turn in self._patient_turns.items():
+            if turn.utterance_id == careful.id:
+                is_whole = not (careful.before and turn.text.startswith(careful.before))
+                text = careful.text if is_whole else careful.whole_text
+                sure = careful.sure and (is_whole or turn.sure)
+                self._patient_turns[number] = self.journal.turns[number] = turn.model_copy(
+                    update={"text": text, "sure": sure}
                 )
+                if trace := self._traces.get(number):
+                    trace[1].is_reworded, self.journal.traces[trace[0]] = True, trace[1]
                 if self._last and self._last.turn_number == number:
                     self._last.turn = replace(self._last.turn, text=text)
                 await self.journal.save()
-                return await self._patient.reword(rough, careful.text)
-        return None
+                await self._patient.reword(careful.id, text)
+
+    def _flagged(self, before: Progress, after: Progress) -> frozenset[Concern]:
+        """What the question itself is about, if its answer raises the form's alert."""
+        asked_about = self._patient.agents.reader.concerns.asked_about
+        return asked_about(self.form.questions[before.subject].text) if self._flags.would_raise(after) else frozenset()
 
     def _after_silence(self, turn: UserTurn) -> Plan:
         step = frame.step(self.form, self.progress, None)
@@ -224,7 +247,7 @@ class InterviewConversation:
     async def _change_proxy(self, proxy: str) -> Reply:
         self._proxy, self._heard_another, self._last = proxy, False, None
         agreed = Line(self.pack.phrases["proxy_accepted" if proxy else "proxy_ended"][0])
-        return Reply([agreed, *self.restate().lines[-1:]])
+        return Reply([agreed])
 
     def _opening(self) -> Plan:
         step = frame.resume(self.form, self.progress) if self._resumed else frame.start(self.form)
@@ -233,15 +256,19 @@ class InterviewConversation:
 
     def _plan(self, turn: UserTurn, taken: _Taken) -> Plan:
         used, interview = self._phrases_used.copy(), self.journal.interview
+        phrasing, is_private = self._phrasing(used), turn.audience is not EVERYONE
         lines = lines_for(
-            taken.step, taken.trace, taken.before.awaiting, interview, self._patient, self._phrasing(used)
+            taken.step, taken.trace, taken.before.awaiting, interview, self._patient, phrasing, is_private=is_private
         )
         return Plan(turn, partial(self._commit, taken, lines, used), lines, timings_ms=taken.trace.timings_ms)
 
     async def _commit(self, taken: _Taken, lines: list[Line], phrases_used: Counter[str]) -> Reply:
         started, journal, turn, reading = time.perf_counter(), self.journal, taken.turn, taken.reading
         # A form's alert goes first: after a kill between the two, the question is asked again.
-        await self._flags.update(taken.step.progress, turn.text)
+        is_quotable = not turn.confidential and (
+            turn.audience is EVERYONE or self._flagged(taken.before, taken.step.progress).issuperset(turn.concerns)
+        )
+        await self._flags.update(taken.step.progress, turn if is_quotable else UserTurn())
         taken.turn_number, taken.trace_number = journal.number(), journal.number()
         if earlier := taken.replaces:
             taken.turn_number, taken.joins, earlier.trace.superseded = earlier.turn_number, earlier.joins + 1, True
@@ -253,30 +280,34 @@ class InterviewConversation:
                 if awaited in (Awaiting.READ_BACK, Awaiting.STOP_CHECK) and reading.agrees is not None
                 else reading.route
             )
-            self._keep(taken.turn_number, self._recorded(turn, taken.step.about, role, awaited is Awaiting.FOLLOW_UP))
+            said = self._keep(taken.turn_number, turn, taken.step.about, role, follow_up=awaited is Awaiting.FOLLOW_UP)
+            self._traces[taken.turn_number] = taken.trace_number, taken.trace
             telling = reading.route in (Route.ANSWER, Route.DIGRESSION) and turn.placement is not Placement.ASIDE
             if turn.voice is Voice.PATIENT or (turn.voice is Voice.UNKNOWN and not self._proxy):
-                mood, id_ = Mood(reading.affect), journal.interview.id
+                remark = said if telling and not turn.concerns else None
                 self._patient.heard(
-                    turn.text, mood, exploring=False, remembered=telling and not turn.concern, interview_id=id_
+                    turn.text, Mood(reading.affect), remark, exploring=False, interview_id=journal.interview.id
                 )
         if taken.wish:
             self._patient.manner.grant(taken.wish)
         self._last, self._last_lines, self._phrases_used = taken if reading else None, lines, phrases_used
+        self._held = None
         taken.trace.moves = [directive.move for directive in taken.step.directives]
         journal.traces[taken.trace_number] = taken.trace
         journal.interview = journal.interview.model_copy(
             update={"progress": taken.step.progress, "updated_at": self._now()}
         )
+        had_failed = bool(journal.failure)
         await journal.save()
         taken.trace.timings_ms["store"] = _milliseconds_since(started)
+        lines = unsaved(lines, self.pack, is_news=not had_failed) if journal.failure else list(lines)
         return Reply(lines, taken.trace, partial(self._record_reply, taken.trace_number, {}), self._now)
 
     def _as_heard(self, reading: Reading, turn: UserTurn, before: Progress) -> Reading:
         is_aside = turn.placement is not Placement.REPLY and not _is_command(reading)
         if is_aside or (asks_about_medicine(turn.text, self.pack) and reading.route not in (Route.STOP, Route.PAUSE)):
             return replace(reading, route=Route.DIGRESSION, value=None, agrees=None, gap=None)
-        if turn.concern:  # Its own talk follows, and a follow-up after a refusal would put the matter on record.
+        if turn.concerns:  # Its own talk follows, and a follow-up after a refusal would put the matter on record.
             reading = replace(reading, gap=None)
         is_open = not self.form.questions[before.subject].closed and before.awaiting is Awaiting.ANSWER
         is_misheard = turn.transcribed and self._patient.intelligibility.is_poor and not _is_command(reading)
@@ -291,8 +322,9 @@ class InterviewConversation:
             return replace(reading, sure=False)
         return reading
 
-    def _recorded(self, turn: UserTurn, question: int, role: str, follow_up: bool = False) -> Turn:
-        return Turn(
+    def _keep(self, number: int, turn: UserTurn, question: int, role: str, *, follow_up: bool = False) -> Utterance:
+        said = self.journal.utterances[turn.id] = turn.utterance(self._now())
+        self._patient_turns[number] = self.journal.turns[number] = Turn(
             question=question,
             speaker=Speaker.PATIENT,
             text=turn.text,
@@ -304,15 +336,14 @@ class InterviewConversation:
             sure=turn.sure,
             voice=turn.voice,
             answered_by="" if turn.voice is Voice.PATIENT else self._proxy,
+            utterance_id=turn.id,
         )
-
-    def _keep(self, number: int, turn: Turn) -> None:
-        self._patient_turns[number] = self.journal.turns[number] = turn
+        return said
 
     async def _record_reply(self, trace_number: int, numbers: dict[int, int], reply: Reply) -> None:
         for position, said in reply.spoken.items():
-            directive = reply.lines[position].directive
-            assert directive
+            if not (directive := (line := reply.lines[position]).directive):
+                continue
             if position not in numbers:
                 numbers[position] = self.journal.number()
             self.journal.turns[numbers[position]] = Turn(
@@ -322,6 +353,7 @@ class InterviewConversation:
                 role=directive.move,
                 at=said.at,
                 interrupted=said.interrupted,
+                utterance_id=reply.trace.utterance_id if line.draft and not line.text.startswith(said.text) else None,
             )
         self.journal.traces[trace_number] = reply.trace
         await self.journal.save()

@@ -5,6 +5,7 @@ from appliance.domain.alert import AlertKind
 from appliance.domain.interview import Interview, InterviewStatus, Progress
 from appliance.domain.reading import Awaiting
 from appliance.domain.scoring import flags
+from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import all_packs
 from appliance.language.words import plain
 
@@ -24,7 +25,7 @@ class FlagAlerts:
     def would_raise(self, progress: Progress) -> bool:
         return any(flag not in self._raised for flag in flags(self._form, progress.outcomes))
 
-    async def update(self, progress: Progress, words: str) -> None:
+    async def update(self, progress: Progress, turn: UserTurn) -> None:
         """A correction withdraws an alert, but never one of self-harm, and not while it is still being sorted out."""
         holding = flags(self._form, progress.outcomes)
         gone = [flag for flag in self._raised if flag not in holding]
@@ -33,7 +34,8 @@ class FlagAlerts:
             await self._manager.call(
                 AlertKind.ANSWER,
                 flag.severity,
-                words=f"{flag.title} {words}",
+                words=f"{flag.title} {turn.text}".strip(),
+                utterance_id=turn.id or None,
                 subject=subject,
                 about=None if self._is_about_mood else self._form.name,
             )
@@ -43,4 +45,4 @@ class FlagAlerts:
             return
         self._raised = holding
         for flag in gone:
-            await self._manager.correct(f"{self._id}:{flag.id}", words=words, withdraw=not flag.self_harm)
+            await self._manager.correct(f"{self._id}:{flag.id}", words=turn.text, withdraw=not flag.self_harm)

@@ -8,9 +8,9 @@ from pathlib import Path
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.domain.errors import BedsideError
 from appliance.domain.interview import Interview, Trace, Turn
+from appliance.domain.utterance import Utterance
 from appliance.records.reports.copies import copy_reports
 from appliance.records.reports.export import write_reports
-from appliance.records.timeline import timeline
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +24,7 @@ class Journal:
         self.interview = interview
         self.turns: dict[int, Turn] = {}
         self.traces: dict[int, Trace] = {}
+        self.utterances: dict[str, Utterance] = {}
         self.failure: BedsideError | None = None
         self.report: Path | None = None
         self.is_unreported = False
@@ -39,13 +40,15 @@ class Journal:
         """Words are let go only once they are stored, so that no later save can store a value without them."""
         async with self._saving:
             turns, traces, self.is_unreported = dict(self.turns), dict(self.traces), True
+            said = dict(self.utterances)
             try:
-                await self._records.save(self.interview, turns, traces)
+                await self._records.save(self.interview, turns, traces, said.values())
             except BedsideError as error:
                 self._failed(error)
                 return
             self.turns = {number: turn for number, turn in self.turns.items() if turns.get(number) is not turn}
             self.traces = {number: trace for number, trace in self.traces.items() if number not in traces}
+            self.utterances = {id_: each for id_, each in self.utterances.items() if id_ not in said}
             self.failure = None
 
     async def export(self) -> None:
@@ -55,7 +58,7 @@ class Journal:
                 if not self.failure:
                     self.is_unreported, record = False, await self._records.load(self.interview.id)
                     self.report = await asyncio.to_thread(write_reports, record, self._folders.exports)
-                    await copy_reports(self._records, timeline, record.interview, self.report, self._folders.copies)
+                    await copy_reports(self._records, record.interview, [self.report], self._folders.copies)
             except BedsideError as error:
                 self._failed(error)
 

@@ -40,10 +40,18 @@ def asks_about_medicine(text: str, pack: Pack) -> bool:
 
 
 def lines_for(
-    step: Step, trace: Trace, awaited: Awaiting, interview: Interview, patient: PatientState, phrasing: Phrasing
+    step: Step,
+    trace: Trace,
+    awaited: Awaiting,
+    interview: Interview,
+    patient: PatientState,
+    phrasing: Phrasing,
+    *,
+    is_private: bool,
 ) -> list[Line]:
+    """No model is shown an answer that `is_private`."""
     text, style, form = trace.heard or "", patient.manner.style, interview.form
-    answer = text if trace.route in (Route.ANSWER, Route.VAGUE, Route.QUESTION) else ""
+    answer = text if trace.route in (Route.ANSWER, Route.VAGUE, Route.QUESTION) and not is_private else ""
     lines = patient.agents.interviewer.lines(step.directives, form, answer, phrasing, trace.calls)
     if not lines or not (first := lines[0].directive):
         return lines
@@ -59,6 +67,15 @@ def lines_for(
         elif len(lines) > 1 and lines[1].directive == first:
             lines[1] = _coloured(lines[1], answer, interview.started_at, patient)
     return lines
+
+
+def unsaved(lines: list[Line], pack: Pack, *, is_news: bool) -> list[Line]:
+    """When the answer could not be stored, nothing says that it has been noted."""
+    claims = [line for line in lines if line.directive and line.directive.move in (Move.ACKNOWLEDGE, Move.CORRECTED)]
+    for line in claims:
+        line.discard()
+    plain_lines = [Line(pack.phrases[key][0]) for key in ["acknowledge"] * bool(claims) + ["not_saved_yet"] * is_news]
+    return plain_lines + [line for line in lines if line not in claims]
 
 
 def _coloured(line: Line, answer: str, began: datetime, patient: PatientState) -> Line:

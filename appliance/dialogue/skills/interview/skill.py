@@ -5,10 +5,12 @@ from functools import partial
 
 from appliance.card.forms.loading import built_in_ids
 from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.skills.interview.interviews import Interviews
-from appliance.dialogue.skills.skill import Effect, PatientSkill, Priority, ProactivePrompt, Response, SkillContext
+from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt
+from appliance.domain.answer import YesNoKind
 from appliance.language.likeness import content
-from appliance.language.understanding.agreement import agrees
+from appliance.records.store.scheduled_events import ScheduledEvent
 
 _USUAL_FORM = "parkinson-short"
 
@@ -33,37 +35,37 @@ class InterviewSkill(PatientSkill):
     def due(self) -> ProactivePrompt | None:
         agenda = self.patient.agenda
         if self.invitation:
-            return ProactivePrompt(Priority.INVITATION, partial(self._invite, self.invitation, self._take_invitation))
+            return ProactivePrompt(Priority.INVITATION, partial(self._take_invitation, self.invitation))
         if (event := agenda.due(hushed=self.patient.hushed)) and event.form:
-            return ProactivePrompt(Priority.CHECK_IN, partial(self._invite, event.form, partial(agenda.speak, event)))
+            return ProactivePrompt(Priority.CHECK_IN, partial(self._check_in, event))
         return None
 
-    async def respond(self, context: SkillContext) -> Response | None:
-        if context.intent != "form":
-            return None
-        form = await self._form_for(context.text)
-        return Response("form", [] if form else context.say("no_form"), form=form, whole=True)
+    async def respond(self, talk: Talk) -> None:
+        talk.form, talk.whole = await self._form_for(talk.text), True
+        talk.lines = [] if talk.form else talk.phrase("no_form")
 
-    async def _take_invitation(self) -> None:
-        await self._note_outcome(self.invitation or "", "asked")
+    async def _take_invitation(self, form: str, talk: Talk) -> None:
         self.invitation = None
+        self._note_outcome(form, "asked")
+        await self._invite(form, talk)
 
-    async def _note_outcome(self, form: str, outcome: str) -> None:
+    async def _check_in(self, event: ScheduledEvent, talk: Talk) -> None:
+        await self.patient.agenda.speak(event)
+        await self._invite(event.form or "", talk)
+
+    def _note_outcome(self, form: str, outcome: str) -> None:
         if self.outcome and self.outcome[0] == form and self.outcome[1] in ("waiting", "asked"):
             self.outcome = form, outcome, self.patient.now()
 
-    def _invite(self, form: str, taken: Effect, context: SkillContext) -> Response:
-        def reply(context: SkillContext) -> Response | None:
-            if (agreed := agrees(context.text, context.pack)) is not None:
-                context.effects.append(partial(self._note_outcome, form, "begun" if agreed else "declined"))
-            if agreed:
-                return Response("yes", [], form=form)
-            return None if agreed is None else Response("no", context.say("invitation_later"), ends=True)
-
-        context.effects.append(taken)
-        name = self.patient.config.name
-        lines = context.say("hello_name" if name else "hello", name=name) + context.say("invitation")
-        return Response("errand", lines, reply)
+    async def _invite(self, form: str, talk: Talk) -> None:
+        talk.say("hello_name" if self.patient.config.name else "hello", name=self.patient.config.name)
+        answer = await talk.yes_or_no(YesNoKind.INVITATION, talk.phrase("invitation"), talk.phrase("invitation_again"))
+        if answer.is_settled:
+            self._note_outcome(form, "begun" if answer.is_yes else "declined")
+        if answer.is_yes:
+            talk.form = form
+        elif answer.is_on_the_subject:
+            talk.lines, talk.ends = talk.phrase("invitation_later"), True
 
     async def _form_for(self, text: str) -> str | None:
         """The form that is named, or else the one that is under way, due today, on the schedule, or on the card."""

@@ -1,0 +1,115 @@
+"""One open question of the device's own, and what the patient's next words make of it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+
+from appliance.dialogue.agents.line import Line
+from appliance.domain.answer import PersonChoice, Verdict, YesNoKind
+from appliance.domain.concern import Concern
+from appliance.domain.form import Kind
+from appliance.domain.reading import Mood
+from appliance.domain.turn import Placement, UserTurn
+from appliance.language.understanding.people import People
+from appliance.language.understanding.replies import ReplyReader
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A turn without the device's name. It `is_a_request` when it plainly asks for something that can be done."""
+
+    turn: UserTurn = field(default_factory=UserTurn)
+    intent: str | None = None
+    mood: Mood | None = None
+    is_a_request: bool = False
+    by_name: bool = False
+
+
+class Stakes(Enum):
+    LOW = auto()  # The patient may change the subject, and that is the end of it.
+    HIGH = auto()  # It gives way to a request or a call, and is then put again.
+    GRAVE = auto()  # It takes whatever comes next.
+
+
+@dataclass(frozen=True)
+class Ask:
+    """It `expects` a yes or no of some kind, a number, free words, or with none of those, one of the people `among`.
+
+    An unclear reply draws the lines in `again`, if there are any. If it is `careful`, a reply counts only in the
+    patient's own voice, heard for sure, and after the question. `claims` says which free words are an answer, in place
+    of any that are no request. `about` is for a concern's question, which may be met with "don't tell anyone".
+    """
+
+    lines: list[Line]
+    expects: YesNoKind | Kind | None
+    again: list[Line] = field(default_factory=list)
+    stakes: Stakes = Stakes.LOW
+    careful: bool = False
+    among: Sequence[str] = ()
+    claims: Callable[[Remark], bool] | None = None
+    about: frozenset[Concern] = frozenset()
+    lapses_after_seconds: float = 90.0
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`doubted` is a yes or no that was not taken. `earlier` is the first reply, if the question was put twice."""
+
+    verdict: Verdict = Verdict.SILENCE
+    remark: Remark = field(default_factory=Remark)
+    choice: PersonChoice = field(default_factory=PersonChoice)
+    wants_privacy: bool = False
+    doubted: Verdict | None = None
+    earlier: "Answer | None" = None
+
+    @property
+    def is_yes(self) -> bool:
+        return self.verdict is Verdict.YES
+
+    @property
+    def is_no(self) -> bool:
+        return self.verdict is Verdict.NO
+
+    @property
+    def is_settled(self) -> bool:
+        return self.verdict in (Verdict.YES, Verdict.NO, Verdict.GIVEN)
+
+    @property
+    def is_on_the_subject(self) -> bool:
+        return self.verdict not in (Verdict.SILENCE, Verdict.ELSEWHERE)
+
+    @property
+    def turn(self) -> UserTurn:
+        return self.remark.turn
+
+
+def read_answer(ask: Ask, remark: Remark, replies: ReplyReader, people: People) -> Answer:
+    turn, text = remark.turn, remark.turn.text
+    if not text:
+        return Answer(Verdict.UNCLEAR if remark.by_name else Verdict.SILENCE, remark)
+    question = " ".join(line.text for line in ask.lines[-1:])
+    verdict = replies.verdict(ask.expects, question, text) if isinstance(ask.expects, YesNoKind) else None
+    wants_privacy = (
+        bool(ask.about) and turn.is_the_patients and (remark.intent == "forget" or replies.wants_privacy(text))
+    )
+    choice = people.choice_in(text, ask.among) if ask.among or wants_privacy else PersonChoice()
+    if verdict not in (Verdict.YES, Verdict.NO):
+        verdict = Verdict.GIVEN if wants_privacy or choice != PersonChoice() else _other_verdict(ask, remark, verdict)
+    answer = Answer(verdict, remark, choice, wants_privacy)
+    if not (ask.careful and answer.is_settled) or wants_privacy:
+        return answer
+    if turn.placement is not Placement.REPLY or not turn.is_the_patients:
+        return replace(answer, verdict=Verdict.UNCLEAR)
+    return (
+        answer if turn.sure or verdict is Verdict.GIVEN else replace(answer, verdict=Verdict.UNCLEAR, doubted=verdict)
+    )
+
+
+def _other_verdict(ask: Ask, remark: Remark, read: Verdict | None) -> Verdict:
+    if ask.claims and read is not Verdict.UNCLEAR:
+        return Verdict.GIVEN if ask.claims(remark) else Verdict.ELSEWHERE
+    if remark.is_a_request or remark.turn.need or set(remark.turn.concerns) - ask.about:
+        return Verdict.ELSEWHERE
+    if isinstance(ask.expects, Kind):
+        return Verdict.GIVEN
+    return Verdict.ELSEWHERE if read is Verdict.ELSEWHERE and ask.stakes is Stakes.LOW else Verdict.UNCLEAR

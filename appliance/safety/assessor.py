@@ -1,0 +1,87 @@
+"""What some words hold that a person may need to hear of. It changes nothing, and it is slow: call it on a thread."""
+
+import secrets
+from dataclasses import replace
+
+from appliance.domain.answer import Verdict, YesNoKind
+from appliance.domain.calls import Says
+from appliance.domain.concern import Concern
+from appliance.domain.reading import Affect, Need
+from appliance.domain.tasks import contained
+from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import Voice
+from appliance.language.packs.pack import Pack
+from appliance.language.sentences import sentences
+from appliance.language.understanding.concerns import ConcernFinder
+from appliance.language.understanding.intents import asks, without_name
+from appliance.language.understanding.people import People
+from appliance.language.understanding.reader import Reader
+from appliance.language.understanding.urgency import NeedFinder
+from appliance.language.words import plain
+from appliance.safety.concern_policy import first_audience
+
+
+class Assessor:
+    """If a classifier fails, the rules decide."""
+
+    def __init__(self, reader: Reader, pack: Pack, device_name: str, people: People) -> None:
+        self._reader, self._pack, self._device_name, self._people = reader, pack, device_name, people
+
+    def assess(self, turn: UserTurn) -> UserTurn:
+        turn = replace(turn, need=self._need_in(turn))
+        if turn.need or not turn.partial:
+            concerns = self._concerns_in(self.unnamed(turn.whole_text))
+            own = () if turn.voice is Voice.OTHER else concerns  # A visitor's troubles are not the patient's.
+            turn = replace(turn, concerns=own, confidential=turn.confidential or Concern.MISTREATMENT in concerns)
+        return labelled(turn)
+
+    def says_to_the_offer(self, turn: UserTurn) -> Says:
+        """To "Shall I call someone?", beyond the closed vocabulary that alone can decline it."""
+        text, reader = self.unnamed(turn.text), self._reader
+        verdict = reader.replies.verdict(YesNoKind.OFFER, self._pack.news["asking"], text)
+        is_troubled = (
+            turn.concerns
+            or self._pack.talk.unwell.search(plain(text, self._pack))
+            or reader.mood(text).affect in (Affect.SAD, Affect.CONFUSED)
+        )
+        is_calm = verdict in (Verdict.NO, Verdict.ELSEWHERE) and not is_troubled
+        return Says.CALL if verdict is Verdict.YES else Says.CALM if is_calm else Says(0)
+
+    def unnamed(self, text: str) -> str:
+        return without_name(text, self._device_name, self._pack) or text
+
+    def _need_in(self, turn: UserTurn) -> Need:
+        """Words that continue others are read both alone and with them: "I can't" … "get up"."""
+        if turn.awaits_name and self._people.is_only_a_choice(self.unnamed(turn.text)):
+            return Need()
+
+        def gravest(finder: NeedFinder) -> Need:
+            needs = (
+                finder.find(self.unnamed(text), by_rule_only=turn.partial, asked=turn.asked, in_talk=turn.in_talk)
+                for text in {turn.text, turn.whole_text}
+            )
+            return max(needs, key=lambda need: need.gravity)
+
+        with contained("The call classifier"):
+            return gravest(self._reader.needs)
+        return gravest(NeedFinder(self._pack, None, self._people.names))
+
+    def _concerns_in(self, text: str) -> tuple[Concern, ...]:
+        """A question about medicine has a skill of its own."""
+
+        def found_by(finder: ConcernFinder) -> tuple[Concern, ...]:
+            found = finder.find_all(text)
+            if Concern.MEDICINE in found and asks(text, self._pack):
+                told = " ".join(sentence for sentence in sentences(text, self._pack) if not asks(sentence, self._pack))
+                if not (told and Concern.MEDICINE in finder.find_all(told)):
+                    return tuple(concern for concern in found if concern is not Concern.MEDICINE)
+            return found
+
+        with contained("The concern classifier"):
+            return found_by(self._reader.concerns)
+        return found_by(ConcernFinder(self._pack))
+
+
+def labelled(turn: UserTurn) -> UserTurn:
+    """With an id, unless it is silence, and its first audience."""
+    return replace(turn, id=turn.id or secrets.token_hex(8) if turn.text else "", audience=first_audience(turn))
