@@ -7,7 +7,14 @@ from appliance.language.packs.rules import Cue, Part
 class Concerns(Part, frozen=True):
     cues: dict[Concern, Cue]
     topics: dict[Concern, Cue]
-    elsewhere: Cue
+    starts: Cue
+    binds: Cue
+    story: Cue
+    lately: Cue
+    unreal: Cue
+    of_others: Cue
+    undone_by: Cue
+    hints: Cue
     refusal: Cue
     alone: Cue
     mood_forms: Cue

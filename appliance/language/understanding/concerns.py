@@ -1,15 +1,20 @@
-"""Whether some words hold a concern. A rule's match raises the classifier's odds; with no classifier, it decides."""
+"""The concerns in an utterance. A rule's match raises the classifier's odds; with no classifier, it decides."""
+
+from collections.abc import Mapping, Sequence
 
 from appliance.domain.concern import Concern
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.classifier import Classifier
-from appliance.language.words import is_negated, spoken, statements
+from appliance.language.understanding.concern_rules import GRAVEST, is_of_a_story, ruled_in
+from appliance.language.understanding.remarks import Remark, sentences_of
+from appliance.language.words import spoken
 
-_RULE_WEIGHT, _ELSEWHERE_WEIGHT = 30, 0.1
+_RULE_WEIGHT, _GRAVE_RULE_WEIGHT, _ELSEWHERE_WEIGHT = 30, 300, 0.1
 # The rest may well name another person or time, and still be about the patient now.
 _OFTEN_OF_OTHERS = (Concern.FALL, Concern.SYMPTOM)
 _FEWEST_WORDS = 3
-_GRAVEST = (Concern.WISH_TO_DIE, Concern.MISTREATMENT, Concern.WRONG_DOSE)
+# Besides the whole. Each takes an embedding.
+_MOST_REMARKS = 4
 # Of two that are about as likely, it is safer to take these.
 _GRAVER = {Concern.MOOD: Concern.WISH_TO_DIE, Concern.MEDICINE: Concern.WRONG_DOSE}
 
@@ -22,40 +27,76 @@ class ConcernFinder:
         return next(iter(self.find_all(text)), None)
 
     def find_all(self, text: str) -> tuple[Concern, ...]:
-        """The gravest first."""
-        found = {self._likeliest(text), *map(self._by_rule, statements(text, self._pack))}
-        return tuple(concern for concern in dict.fromkeys((*_GRAVEST, *Concern)) if concern in found)
+        """The gravest first. A wish to die stands for low mood too, and a wrong dose for trouble with medicine."""
+        sentences = sentences_of(text, self._pack)
+        ruled = ruled_in(sentences, self._pack)
+        remarks = [remark for sentence in sentences for remark in sentence.remarks]
+        found = self._weighed(text, remarks, ruled, self._classifier) if self._classifier else set(ruled)
+        found -= {lesser for lesser, graver in _GRAVER.items() if graver in found}
+        return tuple(concern for concern in dict.fromkeys((*GRAVEST, *Concern)) if concern in found)
 
     def asked_about(self, question: str) -> frozenset[Concern]:
         """The kinds that a form's question is itself about."""
         words = spoken(question, self._pack)
         return frozenset(kind for kind, cue in self._pack.concerns.topics.items() if cue.search(words))
 
-    def _likeliest(self, text: str) -> Concern | None:
-        ruled = self._by_rule(text)
-        if not self._classifier or len(spoken(text, self._pack).split()) < _FEWEST_WORDS:
-            return ruled
-        chances = self._classifier.probabilities(text)
-        nothing = chances.pop("none")
-        weights = {
-            Concern(label): chance * (_RULE_WEIGHT if label == ruled else 1) for label, chance in chances.items()
-        }
-        if all(map(self._pack.concerns.elsewhere.search, statements(text, self._pack))):
-            weights |= {concern: weights[concern] * _ELSEWHERE_WEIGHT for concern in _OFTEN_OF_OTHERS}
-        if sum(weights.values()) / (sum(weights.values()) + nothing) < self._classifier.thresholds["note"]:
-            return None
-        likeliest = max(
-            weights, key=lambda one: sum(weights[other] for other in weights if other.kind is one.kind)
-        ).kind
-        graver = _GRAVER.get(likeliest)
-        return graver if graver and weights[graver] > weights[likeliest] * 0.8 else likeliest
+    def _weighed(
+        self, text: str, remarks: Sequence[Remark], ruled: Mapping[Concern, Remark], classifier: Classifier
+    ) -> set[Concern]:
+        judged = list(dict.fromkeys(filter(_is_long_enough, [*ruled.values(), *self._by_promise(remarks)])))
+        judged = judged[:_MOST_REMARKS]
+        found = {concern for concern, remark in ruled.items() if remark not in judged}
+        for remark in judged:
+            chances = classifier.probabilities(remark.written)
+            for concern in (each for each, where in ruled.items() if where == remark):
+                if _is_borne_out(concern, chances, classifier.thresholds["note"]):
+                    found.add(concern)
+            alone = _likeliest(chances, classifier.thresholds["remark"], is_elsewhere=self._is_elsewhere(remark))
+            # One remark tells of one thing, unless rules find more in it, or it is graver than they knew.
+            is_more = alone in GRAVEST or not any(ruled.get(each) == remark for each in found)
+            if alone and is_more and not is_of_a_story(alone, remark):
+                found.add(alone)
+        if sum(len(remark.words.split()) for remark in remarks) >= _FEWEST_WORDS:
+            is_elsewhere = all(remark.is_near_story or self._is_elsewhere(remark) for remark in remarks)
+            whole = _likeliest(classifier.probabilities(text), classifier.thresholds["note"], is_elsewhere=is_elsewhere)
+            # Of several concerns, the whole is a blur.
+            if whole and (not found or (whole in GRAVEST and found.isdisjoint(GRAVEST))):
+                found.add(whole)
+        return found
 
-    def _by_rule(self, text: str) -> Concern | None:
-        pack, rules = self._pack, self._pack.concerns
-        parts = [part for part in statements(text, pack) if not rules.elsewhere.search(part)]
-        for concern, cue in rules.cues.items():
-            for part in parts:
-                found = cue.search(part)
-                if found and (pack.words.negation.search(found[0]) or not is_negated(part, found.start(), pack)):
-                    return concern
+    def _by_promise(self, remarks: Sequence[Remark]) -> list[Remark]:
+        """Those with a telling word come first, and then the latest. A lone remark is judged as the whole."""
+        rules = self._pack.concerns
+
+        def promise(remark: Remark) -> int:
+            return 2 * bool(rules.hints.search(remark.words)) + any(
+                cue.search(remark.words) for cue in rules.topics.values()
+            )
+
+        return sorted(remarks, key=promise)[::-1] if len(remarks) > 1 else []
+
+    def _is_elsewhere(self, remark: Remark) -> bool:
+        rules = self._pack.concerns
+        return remark.tells_story or bool(rules.unreal.search(remark.words) or rules.of_others.search(remark.words))
+
+
+def _is_long_enough(remark: Remark) -> bool:
+    return len(remark.words.split()) >= _FEWEST_WORDS
+
+
+def _is_borne_out(concern: Concern, chances: Mapping[str, float], least: float) -> bool:
+    chance = sum(chances[each] for each in Concern if each.kind is concern.kind)
+    weight = chance * (_GRAVE_RULE_WEIGHT if concern in GRAVEST else _RULE_WEIGHT)
+    return weight / (weight + chances["none"]) >= least
+
+
+def _likeliest(chances: Mapping[str, float], least: float, *, is_elsewhere: bool) -> Concern | None:
+    weights = {
+        each: chances[each] * (_ELSEWHERE_WEIGHT if is_elsewhere and each in _OFTEN_OF_OTHERS else 1)
+        for each in Concern
+    }
+    if sum(weights.values()) / (sum(weights.values()) + chances["none"]) < least:
         return None
+    likeliest = max(weights, key=lambda one: sum(weights[other] for other in weights if other.kind is one.kind)).kind
+    graver = _GRAVER.get(likeliest)
+    return graver if graver and weights[graver] > weights[likeliest] * 0.8 else likeliest

@@ -32,6 +32,8 @@ def may_be_meant(words: str, relation: Relation, pack: Pack) -> bool:
 class ChoiceReader:
     def __init__(self, caregivers: Mapping[str, Relation], pack: Pack) -> None:
         self._caregivers, self._pack, self._rules = caregivers, pack, pack.people.choosing
+        # It parts "Anna but Ben hits me", and not "nobody but Ben".
+        self._but = re.compile(rf"(?<=[{PERSON}{_RULED_OUT}] ){pack.words.but.pattern}")
 
     def choice(self, reply: Masked, among: Sequence[str], *, is_asked: bool) -> PersonChoice:
         reply = self._with_positions(reply, among)
@@ -87,7 +89,7 @@ class ChoiceReader:
         passages: list[_Passage] = []
         opening: list[str] = []
         is_after_ruling = False
-        for clause in self._rules.ruling_out.sub(_RULED_OUT, reply.words).split(PAUSE):
+        for clause in self._but.sub(PAUSE, self._rules.ruling_out.sub(_RULED_OUT, reply.words)).split(PAUSE):
             if PERSON in clause:
                 mentions = [next(rest) for _ in range(clause.count(PERSON))]
                 passages.append(_Passage(mentions, [clause.replace(_RULED_OUT, "")], opening))

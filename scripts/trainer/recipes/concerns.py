@@ -12,6 +12,8 @@ from trainer.replies import EVERYDAY_TOPICS, halting, print_recall, public_examp
 _SETTINGS = HeadSettings(landmarks=1600, gamma=0.7, buckets=2**14, blend_c=0.05)
 # The share of each source's lines that may be noted, held out. The written ones are look-alikes.
 _FALSE_NOTES = {"written": 0.1, "indirect-answers": 0.005}
+# An utterance has several remarks, each judged without the others, so each must be surer.
+_FALSE_REMARKS = {"written": 0.03, "indirect-answers": 0.001}
 _PUBLIC = {"sentences": 2500, "assistant-requests": 500}
 
 
@@ -34,14 +36,15 @@ def build(trainer: Trainer) -> Head:
     examples = [*written, *variants, *answers, *sifted(trainer, others, written)]
     fitted = trainer.fit(examples, _SETTINGS)
     print_recall(examples, fitted.held_out)
-    least = max(
-        float(np.quantile(_chances(examples, fitted.held_out, source, concern=False), 1 - share))
-        for source, share in _FALSE_NOTES.items()
-    )
-    print(
-        f"noticed when held out: {np.mean(_chances(examples, fitted.held_out, 'written', concern=True) >= least):.1%}"
-    )
-    return fitted.with_thresholds(note=least)
+    thresholds = {}
+    for name, shares in (("note", _FALSE_NOTES), ("remark", _FALSE_REMARKS)):
+        thresholds[name] = max(
+            float(np.quantile(_chances(examples, fitted.held_out, source, concern=False), 1 - share))
+            for source, share in shares.items()
+        )
+        noticed = _chances(examples, fitted.held_out, "written", concern=True) >= thresholds[name]
+        print(f"noticed when held out, as a {name}: {np.mean(noticed):.1%}")
+    return fitted.with_thresholds(**thresholds)
 
 
 def _chances(
