@@ -148,7 +148,8 @@ def test_a_name(names, said, meant):
         en="""Ben | Ben, please | My son | Tell my son Ben | The second one | Ben, he's a good lad | No, Ben |
         Only Ben |
         I'd rather you told Ben | Could you tell Ben? | Nobody but Ben | Ben, and nobody else | Ben won't mind |
-        Um, Ben, I think | Ben Ben | Why not Ben? | Let Ben know | Yes, if Ben isn't busy""",
+        Um, Ben, I think | Ben Ben | Why not Ben? | Let Ben know | Yes, if Ben isn't busy |
+        Oh, our Ben, I should think | Give Ben a ring""",
         fr="""Ben | Mon fils | Prévenez mon fils, s'il vous plaît | Le deuxième | Plutôt Ben, il est gentil |
         Dites-le à Ben""",
         de="Ben | Meinem Sohn | Sagen Sie es bitte meinem Sohn | Den zweiten | Lieber Ben, er ist ein guter Junge",
@@ -177,7 +178,8 @@ def test_one_is_chosen_and_the_other_ruled_out(language, reply):
     ("language", "reply"),
     cases(
         en="""Anyone but Anna | Anna is the one who does it | Don't tell Anna | Anna mustn't know | Not my daughter |
-        I'm frightened of Anna | Anna would be furious | Anna? No! | Anna, she hits me | It's Anna | Not the first one |
+        I'm frightened of Anna | Anna would be furious | Anna? No! |
+        Anna, wait, no | Anna, she hits me | It's Anna | Not the first one |
         Anna's the one who hits me | I don't trust Anna | She hits me. Anna. | Never tell Anna about it""",
         fr="Surtout pas ma fille | N'importe qui sauf Anna | C'est Anna qui me frappe | J'ai peur d'Anna | Anna, non",
         de="""Bloß nicht Anna | Alle außer Anna | Anna darf es nicht wissen |
@@ -202,10 +204,11 @@ def test_the_last_one_left_is_chosen(reply):
     cases(
         en="""Yes | No | Yes please | Anna or Ben | Anna? | Anna came on Sunday | Ben's wife | My sister |
         Tell the doctor |
-        I don't know | Who is Ben? | Yes, if she isn't busy | She won't mind | My son Peter | Nobody helps me""",
-        fr="Oui | Non | Ben oui | La femme de Ben | Anna est venue dimanche",
+        I don't know | Who is Ben? | Yes, if she isn't busy | She won't mind | My son Peter | Nobody helps me |
+        Let Ben alone | What about Ben?""",
+        fr="Oui | Non | Non mon fils | Ben oui | La femme de Ben | Anna est venue dimanche",
         de="Ja | Nein | Anna nicht Ben | Bens Frau | Sagen Sie es ruhig",
-        it="Sì | No | Anna no Ben | La moglie di Ben",
+        it="Sì | No | Di Ben | Anna no Ben | La moglie di Ben",
     ),
 )
 def test_these_settle_nothing(language, reply):

@@ -31,6 +31,13 @@ def is_of_a_story(concern: Concern, remark: Remark) -> bool:
     return remark.tells_story or remark.is_framed or (remark.is_near_story and concern is Concern.FALL)
 
 
+def is_a_denial(remark: Remark, pack: Pack) -> bool:
+    """It is a plain wording, a "not", and little else. An embedding hardly tells that from the thing itself."""
+    matches = (cue.search(remark.words) for cue in pack.concerns.cues.values())
+    rests = (f"{remark.words[: match.start()]} {remark.words[match.end() :]}" for match in matches if match)
+    return any(len(rest.split()) <= _NEGATION_WORDS and pack.words.negation.search(rest) for rest in rests)
+
+
 def _holds(concern: Concern, sentence: Sentence, match: re.Match[str], pack: Pack) -> bool:
     rules, remark = pack.concerns, sentence.remark_at(match.end() - 1)
     clause = sentence.words[
@@ -57,11 +64,13 @@ def _is_denied(concern: Concern, before: str, match: re.Match[str], pack: Pack) 
 
 
 def _around(sentence: Sentence, match: re.Match[str]) -> Remark:
-    """The remarks that the match lies in. Of a run-on too long to embed, only the words nearby."""
+    """The remarks that the match lies in. Where much comes before it, that would drown it, and is left off."""
     first, last = sentence.remark_at(match.start()), sentence.remark_at(match.end() - 1)
-    if last.end - first.start > _RUN_ON_CHARACTERS:
-        before = words_before(sentence.words, match.start(), _NEGATION_WORDS)
-        return replace(last, written=f"{before} {match[0]}", words=f"{before} {match[0]}")
+    is_late = len(sentence.words[first.start : match.start()].split()) > _SETTING_WORDS
+    if is_late or last.end - match.end() > _RUN_ON_CHARACTERS:
+        following = words_after(sentence.words[: last.end], match.end(), _SETTING_WORDS)
+        words = f"{match[0]} {following}".strip()
+        return replace(last, written=words, words=words)
     spanned = [remark for remark in sentence.remarks if first.start <= remark.start <= last.start]
     written, words = " ".join(each.written for each in spanned), " ".join(each.words for each in spanned)
     return replace(last, written=written, words=words, start=first.start)

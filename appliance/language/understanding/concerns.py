@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from appliance.domain.concern import Concern
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.classifier import Classifier
-from appliance.language.understanding.concern_rules import GRAVEST, is_of_a_story, ruled_in
+from appliance.language.understanding.concern_rules import GRAVEST, is_a_denial, is_of_a_story, ruled_in
 from appliance.language.understanding.remarks import Remark, sentences_of
 from appliance.language.words import spoken
 
@@ -31,6 +31,7 @@ class ConcernFinder:
         sentences = sentences_of(text, self._pack)
         ruled = ruled_in(sentences, self._pack)
         remarks = [remark for sentence in sentences for remark in sentence.remarks]
+        remarks = [remark for remark in remarks if not is_a_denial(remark, self._pack)]
         found = self._weighed(text, remarks, ruled, self._classifier) if self._classifier else set(ruled)
         found -= {lesser for lesser, graver in _GRAVER.items() if graver in found}
         return tuple(concern for concern in dict.fromkeys((*GRAVEST, *Concern)) if concern in found)
@@ -43,24 +44,28 @@ class ConcernFinder:
     def _weighed(
         self, text: str, remarks: Sequence[Remark], ruled: Mapping[Concern, Remark], classifier: Classifier
     ) -> set[Concern]:
-        judged = list(dict.fromkeys(filter(_is_long_enough, [*ruled.values(), *self._by_promise(remarks)])))
-        judged = judged[:_MOST_REMARKS]
-        found = {concern for concern, remark in ruled.items() if remark not in judged}
+        # What is always passed on must never be missed, so there a rule decides.
+        doubtful = {each: remark for each, remark in ruled.items() if not each.is_always_passed_on}
+        unruled = [remark for remark in self._by_promise(remarks) if remark not in ruled.values()]
+        judged = list(dict.fromkeys(filter(_is_long_enough, [*doubtful.values(), *unruled])))[:_MOST_REMARKS]
+        found = {concern for concern in ruled if doubtful.get(concern) not in judged}
+        # Beside a bare answer, a remark is as good as the whole.
+        least = classifier.thresholds["remark" if sum(map(_is_long_enough, remarks)) > 1 else "note"]
         for remark in judged:
             chances = classifier.probabilities(remark.written)
-            for concern in (each for each, where in ruled.items() if where == remark):
-                if _is_borne_out(concern, chances, classifier.thresholds["note"]):
-                    found.add(concern)
-            alone = _likeliest(chances, classifier.thresholds["remark"], is_elsewhere=self._is_elsewhere(remark))
-            # One remark tells of one thing, unless rules find more in it, or it is graver than they knew.
-            is_more = alone in GRAVEST or not any(ruled.get(each) == remark for each in found)
-            if alone and is_more and not is_of_a_story(alone, remark):
-                found.add(alone)
+            borne_out = {
+                concern
+                for concern, where in doubtful.items()
+                if where == remark and _is_borne_out(concern, chances, classifier.thresholds["note"])
+            }
+            likeliest = _likeliest(chances, least, is_elsewhere=self._is_elsewhere(remark))
+            if likeliest and _adds_to(likeliest, borne_out) and not is_of_a_story(likeliest, remark):
+                found.add(likeliest)
+            found |= borne_out
         if sum(len(remark.words.split()) for remark in remarks) >= _FEWEST_WORDS:
             is_elsewhere = all(remark.is_near_story or self._is_elsewhere(remark) for remark in remarks)
             whole = _likeliest(classifier.probabilities(text), classifier.thresholds["note"], is_elsewhere=is_elsewhere)
-            # Of several concerns, the whole is a blur.
-            if whole and (not found or (whole in GRAVEST and found.isdisjoint(GRAVEST))):
+            if whole and _adds_to(whole, found):
                 found.add(whole)
         return found
 
@@ -84,10 +89,15 @@ def _is_long_enough(remark: Remark) -> bool:
     return len(remark.words.split()) >= _FEWEST_WORDS
 
 
+def _adds_to(guess: Concern, found: set[Concern]) -> bool:
+    """The classifier's one guess at words that hold a known concern is a blur of it, unless the guess is graver."""
+    return not found or (guess in GRAVEST and found.isdisjoint(GRAVEST))
+
+
 def _is_borne_out(concern: Concern, chances: Mapping[str, float], least: float) -> bool:
-    chance = sum(chances[each] for each in Concern if each.kind is concern.kind)
-    weight = chance * (_GRAVE_RULE_WEIGHT if concern in GRAVEST else _RULE_WEIGHT)
-    return weight / (weight + chances["none"]) >= least
+    weight = _GRAVE_RULE_WEIGHT if concern in GRAVEST else _RULE_WEIGHT
+    total = sum(chances[each] * (weight if each.kind is concern.kind else 1) for each in Concern)
+    return total / (total + chances["none"]) >= least
 
 
 def _likeliest(chances: Mapping[str, float], least: float, *, is_elsewhere: bool) -> Concern | None:

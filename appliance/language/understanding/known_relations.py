@@ -15,7 +15,9 @@ def known_relations(caregivers: Mapping[str, str | None], notes: Sequence[str], 
     for note in () if all(caregivers.values()) else notes:
         if any(mention.names for mention in finders[0][0].masked(note).mentions):
             # In the language that finds most in it.
-            noted = dict(max((list(_noted(note, *each)) for each in finders), key=len)) | noted
+            readings = [dict(_noted(note, *each)) for each in finders]
+            fullest = max(readings, key=len)
+            noted = fullest | noted
     nameless = [(MentionFinder({}, each), each) for _, each in finders]
     return {
         name: _written(written, finders) if written else noted.get(name) or _written(name, nameless)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from appliance.domain.answer import PersonChoice
 from appliance.language.packs.pack import Pack
@@ -16,11 +16,12 @@ _RULED_OUT = "Y"
 
 @dataclass
 class _Passage:
-    """A clause that names people, with the clauses after it that name nobody."""
+    """A clause that names people, with the clauses around it that name nobody."""
 
     mentions: list[Mention]
-    clauses: list[str]
-    remarks: list[str] = field(default_factory=list)
+    clause: str
+    asides: list[str]
+    is_taken_back: bool = False
 
 
 def may_be_meant(words: str, relation: Relation, pack: Pack) -> bool:
@@ -46,11 +47,11 @@ class ChoiceReader:
         is_anyone_out = bool(ruled_out)
         for passage in passages:
             names = {name for mention in passage.mentions for name in mention.names}
-            remarks = [each for each in passage.remarks if self._may_be_about(each, names)]
-            unexplained = [self._unexplained(each) for each in (*passage.clauses, *remarks)]
+            asides = [each for each in passage.asides if self._may_be_about(each, names)]
+            unexplained = [self._unexplained(each) for each in (passage.clause, *asides)]
             # "Ben, not Anna, she'd be furious": whom the last words are about is only a guess.
-            blamed = unexplained[: len(passage.clauses)] if is_anyone_out else unexplained
-            if any(map(self._is_against, blamed)):
+            blamed = unexplained[:1] if is_anyone_out else unexplained
+            if passage.is_taken_back or any(map(self._is_against, blamed)):
                 ruled_out |= names
             else:
                 picked |= {None if any(unexplained) else mention.name for mention in passage.mentions}
@@ -92,10 +93,11 @@ class ChoiceReader:
         for clause in self._but.sub(PAUSE, self._rules.ruling_out.sub(_RULED_OUT, reply.words)).split(PAUSE):
             if PERSON in clause:
                 mentions = [next(rest) for _ in range(clause.count(PERSON))]
-                passages.append(_Passage(mentions, [clause.replace(_RULED_OUT, "")], opening))
+                passages.append(_Passage(mentions, clause.replace(_RULED_OUT, ""), opening))
                 opening = []
             elif passages:
-                passages[-1].remarks.append(clause.replace(_RULED_OUT, ""))
+                passages[-1].asides.append(clause.replace(_RULED_OUT, ""))
+                passages[-1].is_taken_back |= bool(self._pack.people.no.fullmatch(clause.strip()))
             elif not (is_after_ruling := is_after_ruling or _RULED_OUT in clause):
                 opening.append(clause)
         return ruled_out, passages
@@ -111,8 +113,8 @@ class ChoiceReader:
     def _is_against(self, unexplained: str) -> bool:
         return bool(self._pack.words.negation.search(unexplained) or self._rules.against.search(unexplained))
 
-    def _may_be_about(self, remark: str, names: set[str]) -> bool:
-        return not names or any(may_be_meant(remark, self._relation(name), self._pack) for name in names)
+    def _may_be_about(self, aside: str, names: set[str]) -> bool:
+        return not names or any(may_be_meant(aside, self._relation(name), self._pack) for name in names)
 
     def _is_about_everyone(self, words: str) -> bool:
         return bool(self._rules.everyone.search(words) and self._rules.against.search(words))
@@ -142,19 +144,19 @@ class ChoiceReader:
             return PersonChoice(None, frozenset(ruled_out), nobody=True)
         left = [name for name in among if name not in ruled_out]
         rest = without(words, self._rules.ruling_out)
-        remarks = [clause for clause in without(rest, self._rules.either).split(PAUSE) if PERSON not in clause]
-        is_indifferent = self._rules.either.search(rest) and not any(map(self._unexplained, remarks))
-        is_last = is_open and len(left) == 1 < len(among) and not self._casts_doubt(remarks, ruled_out)
+        asides = [clause for clause in without(rest, self._rules.either).split(PAUSE) if PERSON not in clause]
+        is_indifferent = self._rules.either.search(rest) and not any(map(self._unexplained, asides))
+        is_last = is_open and len(left) == 1 < len(among) and not self._casts_doubt(asides, ruled_out)
         return PersonChoice(left[0] if left and (is_indifferent or is_last) else None, frozenset(ruled_out))
 
-    def _casts_doubt(self, remarks: list[str], ruled_out: set[str]) -> bool:
+    def _casts_doubt(self, asides: list[str], ruled_out: set[str]) -> bool:
         """On the one who is left: "Not Anna, and not the other one", "Not Anna, he's as bad"."""
-        for remark in filter(self._unexplained, remarks):
-            has_pronoun = self._pack.people.he.search(remark) or self._pack.people.she.search(remark)
-            if has_pronoun and self._may_be_about(remark, ruled_out):
+        for aside in filter(self._unexplained, asides):
+            has_pronoun = self._pack.people.he.search(aside) or self._pack.people.she.search(aside)
+            if has_pronoun and self._may_be_about(aside, ruled_out):
                 continue
-            is_denial = self._pack.words.negation.search(self._unexplained(remark))
-            if has_pronoun or is_denial or self._rules.everyone.search(remark) or self._rules.nobody.search(remark):
+            is_denial = self._pack.words.negation.search(self._unexplained(aside))
+            if has_pronoun or is_denial or self._rules.everyone.search(aside) or self._rules.nobody.search(aside):
                 return True
         return False
 
