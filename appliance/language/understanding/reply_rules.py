@@ -1,5 +1,6 @@
 """What the pack's phrases make of a reply to a yes-or-no question."""
 
+import re
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -10,6 +11,7 @@ from appliance.language.packs.replies import Meaning
 from appliance.language.words import clauses, fluent, plain, spoken, without
 
 _SHORT_WORDS = 3
+_STAMMER = re.compile(r"\b(\w{1,2})(?:-|\.\.\.|…) ?(?=\1)", re.IGNORECASE)
 
 
 class Ask(StrEnum):
@@ -77,7 +79,7 @@ class Reply:
 
     @cached_property
     def words(self) -> str:
-        return spoken(self.text, self.pack)
+        return spoken(_STAMMER.sub("", self.text), self.pack)
 
     @cached_property
     def phrases(self) -> list[Phrase]:
