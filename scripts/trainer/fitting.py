@@ -58,7 +58,7 @@ class Trainer:
 
     def __init__(self, embedder: Embedder, data: Path, seed: int) -> None:
         self._embedder, self._data, self.seed = embedder, data, seed
-        self.random = random.Random(seed)
+        self.random, self.checksum = random.Random(seed), embedder.checksum
 
     def public(self, name: str) -> list[dict[str, Any]]:
         """The lines of DATA/training/NAME.jsonl. The rest of DATA is for measuring, and out of a recipe's reach."""
@@ -76,11 +76,11 @@ class Trainer:
         folds = list(splitter.split(targets, targets, [example.group for example in examples]))
 
         embeddings = self.embeddings([example.text for example in examples])
-        landmarks = self._landmarks(embeddings, targets, weights, settings.landmarks)
-        whitening = _whitening(unit_rows(landmarks), settings.gamma)
+        landmarks = self.landmarks(embeddings, targets, weights, settings.landmarks)
+        whitening = whitening_of(unit_rows(landmarks), settings.gamma)
         likeness = rbf(embeddings, unit_rows(landmarks), settings.gamma) @ whitening
         kernel, kernel_scores = _cross_fit(likeness, targets, weights, folds, settings.kernel_c)
-        counts = _word_matrix([example.text for example in examples], settings.buckets)
+        counts = word_matrix([example.text for example in examples], settings.buckets)
         words, word_scores = _cross_fit(counts, targets, weights, folds, settings.words_c)
 
         scores = np.hstack([kernel_scores, word_scores])
@@ -90,7 +90,7 @@ class Trainer:
         blend = _linear(blender)
         of_kernel, of_words = np.split(blend.weights, 2)
         head = Head(
-            HeadInfo(embedder=self._embedder.checksum, labels=labels.tolist(), gamma=settings.gamma),
+            HeadInfo(embedder=self.checksum, labels=labels.tolist(), gamma=settings.gamma),
             landmarks,
             whitening @ kernel.weights @ of_kernel,
             (words.weights @ of_words).astype(np.float16),
@@ -99,7 +99,7 @@ class Trainer:
         held_out = blender.predict_proba(scores).tolist()
         return Fitted(head, [dict(zip(head.info.labels, row, strict=True)) for row in held_out])
 
-    def _landmarks(
+    def landmarks(
         self, embeddings: Floats, targets: npt.NDArray[np.intp], weights: Floats, count: int
     ) -> npt.NDArray[np.int8]:
         """Examples drawn by weight, and so that a rare label has its share."""
@@ -109,13 +109,13 @@ class Trainer:
         return np.asarray(np.round(127 * chosen / np.abs(chosen).max(axis=1, keepdims=True)), np.int8)
 
 
-def _whitening(landmarks: Floats, gamma: float) -> Floats:
+def whitening_of(landmarks: Floats, gamma: float) -> Floats:
     """Nyström's method: with this, a linear model on the likeness to the landmarks acts as a kernel machine."""
     values, vectors = np.linalg.eigh(rbf(landmarks, landmarks, gamma))
     return np.asarray(vectors / np.sqrt(np.maximum(values, _LEAST_EIGENVALUE)), np.float32)
 
 
-def _word_matrix(texts: Sequence[str], buckets: int) -> csr_matrix:
+def word_matrix(texts: Sequence[str], buckets: int) -> csr_matrix:
     rows = [word_features(text, buckets) for text in texts]
     sizes = np.array([len(row) for row in rows])
     values = np.repeat(1 / np.sqrt(sizes), sizes).astype(np.float32)

@@ -1,5 +1,6 @@
 """Sentences as a halting speaker says them and a recogniser writes them."""
 
+from collections.abc import Sequence
 from random import Random
 
 from appliance.language.understanding.classifier import unpunctuated
@@ -10,14 +11,15 @@ _FILLERS = {
     "de": ["äh", "ach", "oh", "also", "oje", "bitte", "und", "ähm", "ja", "nein"],
     "it": ["ehm", "oh", "ah", "ecco", "oddio", "per favore", "e", "allora", "sì", "no"],
 }
+_SLIPS = ("repeat", "fill", "open", "mishear", "clip")
 _SOUND_ALIKES = ["aeiou", "bp", "dt", "gkc", "fv", "sz", "mn", "lr"]
 _FEWEST_WORDS_TO_LOSE_ONE = 5
 
 
-def halting(text: str, language: str, random: Random) -> str:
-    """With two slips, of any kinds."""
+def halting(text: str, language: str, random: Random, slips: Sequence[str] = _SLIPS) -> str:
+    """With two slips, of any of those kinds."""
     words = unpunctuated(text).split()
-    for slip in random.choices(["repeat", "fill", "open", "mishear", "clip"], k=2):
+    for slip in random.choices(slips, k=2):
         at = random.randrange(len(words))
         if slip == "repeat":
             words[at:at] = words[at : at + random.randint(1, 2)]

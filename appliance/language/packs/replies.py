@@ -1,5 +1,6 @@
 """The shape of a pack's rules for replies to the device's own questions. `en/replies.toml` explains each."""
 
+import re
 from enum import StrEnum
 from typing import Literal
 
@@ -13,6 +14,8 @@ class Meaning(StrEnum):
     YES = "yes"
     NO = "no"
     UNSURE = "unsure"
+    THINK_SO = "think_so"
+    THINK_NOT = "think_not"
     OKAY = "okay"
     ACCEPT = "accept"
     DECLINE = "decline"
@@ -39,7 +42,9 @@ class Meaning(StrEnum):
 
 class Replies(Part, frozen=True):
     offers: dict[Literal["removal", "stop", "reply"], Cue]
+    lookalikes: re.Pattern[str] | None = None
     goes_on: Cue
     reservation: Cue
     ominous: Cue
+    reassuring: Cue
     phrases: dict[Meaning, list[Cue]]

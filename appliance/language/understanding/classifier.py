@@ -9,6 +9,7 @@ import logging
 import re
 import unicodedata
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -28,6 +29,7 @@ Floats = npt.NDArray[np.float32]
 HEADS = Path(__file__).parent / "heads"
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _PIECE_LETTERS = 4
+MARK_WEIGHT = 0.25
 
 
 class SentenceEncoder(Protocol):
@@ -51,7 +53,11 @@ def word_features(text: str, buckets: int) -> list[int]:
         for padded in (f"<{word}>" for word in words)
         for start in range(len(padded) - _PIECE_LETTERS + 1)
     )
-    return sorted({zlib.crc32(feature.encode()) % buckets for feature in (*words, *pairs, *pieces)})
+    return hashed((*words, *pairs, *pieces), buckets)
+
+
+def hashed(features: Iterable[str], buckets: int) -> list[int]:
+    return sorted({zlib.crc32(feature.encode()) % buckets for feature in features})
 
 
 def unit_rows(vectors: npt.NDArray[np.int8]) -> Floats:
@@ -102,11 +108,13 @@ class Head:
         )
         return content.getvalue()
 
-    def probabilities(self, text: str, embedding: Floats) -> dict[str, float]:
-        features = word_features(text, len(self.word_weights))
+    def probabilities(self, text: str, embedding: Floats, marks: Iterable[str] = ()) -> dict[str, float]:
+        buckets = len(self.word_weights)
+        features = word_features(text, buckets)
         scores = (
             rbf(embedding, self._unit_landmarks, self.info.gamma) @ self.landmark_weights
             + self.word_weights[features].sum(axis=0, dtype=np.float32) / np.sqrt(len(features))
+            + self.word_weights[hashed(marks, buckets)].sum(axis=0, dtype=np.float32) * MARK_WEIGHT
             + self.bias
         )
         odds = np.exp(scores - scores.max())
@@ -124,8 +132,9 @@ class Classifier:
         self._head, self._embedder = head, embedder
         self.thresholds = head.info.thresholds
 
-    def probabilities(self, text: str) -> dict[str, float]:
-        return self._head.probabilities(text, self._embedder.embed_one(unpunctuated(text)))
+    def probabilities(self, text: str, marks: Iterable[str] = ()) -> dict[str, float]:
+        """`marks` are what rules found in the text. Unlike its words, they weigh the same however long it is."""
+        return self._head.probabilities(text, self._embedder.embed_one(unpunctuated(text)), marks)
 
 
 def load_classifier(name: str, embedder: SentenceEncoder, folder: Path = HEADS) -> Classifier | None:

@@ -24,7 +24,7 @@ class Reader:
 
     def __init__(self, pack: Pack, needs: NeedFinder, classifiers: ReplyClassifiers | None = None) -> None:
         self.needs, self.concerns = needs, ConcernFinder(pack, classifiers.concerns if classifiers else None)
-        self.replies = ReplyReader(pack)
+        self.replies = ReplyReader(pack, classifiers.replies if classifiers else None)
         self._pack = pack
         self._classifiers = classifiers
         self._router = Router(pack, classifiers)

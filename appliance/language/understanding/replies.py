@@ -1,10 +1,19 @@
-"""Reads the reply to one of the device's own yes-or-no questions."""
+"""Reads the reply to one of the device's own yes-or-no questions.
+
+Rules decide a reply that is made of their phrases alone. The classifier reads the rest, and rules may veto it.
+"""
+
+from collections.abc import Mapping
 
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.language.packs.pack import Pack
 from appliance.language.packs.replies import Meaning
 from appliance.language.understanding.classifier import Classifier
-from appliance.language.understanding.reply_rules import Reply, ask_of
+from appliance.language.understanding.reply_rules import Ask, Reply, ask_of
+
+# The head also answers this question of every reply, beside each `Ask`.
+PRIVACY = "privacy"
+OPPOSITE = {Verdict.YES: Verdict.NO, Verdict.NO: Verdict.YES}
 
 
 class ReplyReader:
@@ -15,8 +24,43 @@ class ReplyReader:
 
     def verdict(self, kind: YesNoKind, question: str, reply: str) -> Verdict:
         ask, said = ask_of(kind, question, self._pack), Reply(reply, self._pack)
-        return said.plain_verdict(ask) or said.opening_verdict(ask) or said.unread_verdict(ask)
+        if verdict := said.plain_verdict(ask):
+            return verdict
+        if not self._classifier:
+            return said.opening_verdict(ask) or said.unread_verdict(ask)
+        return weighed(ask, said, _chances(self._classifier, ask, said), self._classifier.thresholds)
 
     def wants_privacy(self, reply: str) -> bool:
         """Whether it asks that someone not be told, whichever question it follows."""
-        return Meaning.PRIVACY in Reply(reply, self._pack).meanings
+        said = Reply(reply, self._pack)
+        if Meaning.PRIVACY in said.meanings or not said.rest or not self._classifier:
+            return Meaning.PRIVACY in said.meanings
+        return _chances(self._classifier, PRIVACY, said)[Verdict.YES] >= self._classifier.thresholds["privacy"]
+
+
+def weighed(ask: Ask, said: Reply, chances: Mapping[Verdict, float], thresholds: Mapping[str, float]) -> Verdict:
+    """The classifier's verdict, where it is sure enough and the rules do not forbid it."""
+    verdict = max(chances, key=chances.__getitem__)
+    if verdict is Verdict.ELSEWHERE:
+        return said.opening_verdict(ask) or verdict
+    if verdict is Verdict.UNCLEAR:
+        return verdict
+    if ask is Ask.HARM and verdict is Verdict.NO:
+        return verdict if said.may_deny_harm and chances[verdict] >= thresholds["denial"] else Verdict.UNCLEAR
+    least = threshold_for(ask, said, verdict)
+    return verdict if least and chances[verdict] - chances[OPPOSITE[verdict]] >= thresholds[least] else Verdict.UNCLEAR
+
+
+def threshold_for(ask: Ask, said: Reply, verdict: Verdict) -> str | None:
+    """It takes less to agree with the reply's opening words than to go without them. None is a veto."""
+    opening = said.opens_with(ask)
+    if opening is verdict:
+        return "supported"
+    return None if opening is OPPOSITE[verdict] and not said.may_turn_to(ask, verdict) else "unsupported"
+
+
+def _chances(classifier: Classifier, asked: str, said: Reply) -> dict[Verdict, float]:
+    """The head has a label for each question and verdict. Only those of one question compete."""
+    every = classifier.probabilities(said.text, said.marks)
+    odds = {verdict: every[f"{asked} {verdict}"] for verdict in Verdict}
+    return {verdict: each / sum(odds.values()) for verdict, each in odds.items()}

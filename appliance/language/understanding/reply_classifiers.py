@@ -22,7 +22,9 @@ class ReplyClassifiers:
         self._routes, self._topics, self._moods, self._assent, self._medicine = (
             load_classifier(name, embedder) for name in ("routes", "topics", "moods", "assent", "medicine")
         )
-        self.concerns, self._intents = (load_classifier(name, embedder) for name in ("concerns", "intents"))
+        self.concerns, self.replies, self._intents = (
+            load_classifier(name, embedder) for name in ("concerns", "replies", "intents")
+        )
 
     def intent(self, text: str) -> str | None:
         if not self._intents:

@@ -1,9 +1,11 @@
 """What the pack's phrases make of a reply to a yes-or-no question."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
+from itertools import pairwise
 
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.language.packs.pack import Pack
@@ -11,7 +13,9 @@ from appliance.language.packs.replies import Meaning
 from appliance.language.words import clauses, fluent, plain, spoken, without
 
 _SHORT_WORDS = 3
-_STAMMER = re.compile(r"\b(\w{1,2})(?:-|\.\.\.|…) ?(?=\1)", re.IGNORECASE)
+_STEM_LETTERS = 5
+_NEGATION_REACH = 3
+_STAMMER = re.compile(r"\b(\w{1,2})(?:-|\.\.\.|…) ?(?=\1)")
 
 
 class Ask(StrEnum):
@@ -37,24 +41,28 @@ def ask_of(kind: YesNoKind, question: str, pack: Pack) -> Ask:
 
 
 def _says(yes: str, no: str) -> dict[Meaning, Verdict]:
-    sides = {Verdict.YES: f"yes {yes}", Verdict.NO: f"no {no}"}
+    sides = {Verdict.UNCLEAR: "unsure think_so think_not", Verdict.YES: f"yes {yes}", Verdict.NO: f"no {no}"}
     return {Meaning(name): verdict for verdict, names in sides.items() for name in names.split()}
 
 
+def _proposal(yes: str, no: str) -> dict[Meaning, Verdict]:
+    return _says(f"okay accept no_objection think_so {yes}", f"decline think_not {no}")
+
+
 _VERDICTS = {
-    Ask.OFFER: _says("okay accept pass_on carry_on right", "decline privacy fine later keep remove wrong"),
-    Ask.REMOVAL: _says("okay accept remove right", "decline later keep wrong"),
-    Ask.STOP: _says("okay accept enough right", "decline carry_on"),
-    Ask.REPLY: _says("okay accept carry_on", "decline later keep"),
-    Ask.PERMISSION: _says("okay accept no_objection pass_on carry_on", "decline privacy fine later keep"),
-    Ask.INVITATION: _says("okay accept no_objection carry_on right", "decline later enough"),
+    Ask.OFFER: _proposal("pass_on carry_on right", "privacy fine later keep remove wrong"),
+    Ask.REMOVAL: _proposal("remove carry_on right", "later keep wrong"),
+    Ask.STOP: _proposal("enough right", "carry_on"),
+    Ask.REPLY: _proposal("carry_on", "later keep"),
+    Ask.PERMISSION: _proposal("pass_on carry_on", "privacy fine later keep"),
+    Ask.INVITATION: _proposal("carry_on right", "later enough"),
     Ask.CHECK: _says("okay right no_objection", "wrong"),
     Ask.DONE: _says("done", "not_done later decline"),
-    Ask.HURT: _says("hurt", "unhurt fine"),
+    Ask.HURT: _says("hurt", "unhurt fine think_not"),
     Ask.HARM: _says("", "denial"),
     Ask.ALONE: _says("alone right", "company"),
 }
-# These outweigh a bare yes or no: "Yes, in a minute", "No, nobody's here", "No, I don't mind".
+# In a plain reply, these outweigh a bare yes or no: "Yes, in a minute", "No, nobody's here", "No, I don't mind".
 _OUTWEIGHS = {
     Ask.PERMISSION: {Meaning.NO_OBJECTION},
     Ask.INVITATION: {Meaning.LATER},
@@ -62,7 +70,11 @@ _OUTWEIGHS = {
     Ask.ALONE: {Meaning.ALONE, Meaning.COMPANY},
 }
 _BARE = {Meaning.YES, Meaning.NO}
+# Other words often turn these round: "Yes, I'm on my way", "No, he's gone".
+_OFTEN_TURNED = {(Ask.DONE, Meaning.YES), (Ask.ALONE, Meaning.YES), (Ask.ALONE, Meaning.NO)}
+_OF_FACT = {Ask.CHECK, Ask.DONE, Ask.HURT, Ask.HARM, Ask.ALONE}
 _BESIDE_A_DENIAL = {Meaning.NO, Meaning.DENIAL, Meaning.HARMLESS, Meaning.FINE, Meaning.COURTESY}
+_WEAKENS_A_DENIAL = {Meaning.YES, Meaning.UNSURE, Meaning.THINK_SO, Meaning.THINK_NOT, Meaning.LATER, Meaning.PRIVACY}
 
 
 @dataclass(frozen=True)
@@ -79,7 +91,8 @@ class Reply:
 
     @cached_property
     def words(self) -> str:
-        return spoken(_STAMMER.sub("", self.text), self.pack)
+        text, lookalikes = _STAMMER.sub("", self.text.lower()), self.pack.replies.lookalikes
+        return spoken(lookalikes.sub("", text) if lookalikes else text, self.pack)
 
     @cached_property
     def phrases(self) -> list[Phrase]:
@@ -103,9 +116,7 @@ class Reply:
     @cached_property
     def rest(self) -> str:
         """The words that no phrase accounts for."""
-        starts, ends = [each.start for each in self.phrases], [each.end for each in self.phrases]
-        gaps = zip([0, *ends], [*starts, len(self.words)], strict=True)
-        return " ".join(" ".join(self.words[start:end] for start, end in gaps).split())
+        return self._outside(self.phrases)
 
     @cached_property
     def opening(self) -> Meaning | None:
@@ -119,61 +130,101 @@ class Reply:
                 return phrase.meaning if self._stands_alone(phrase) else None
         return None
 
+    @cached_property
+    def marks(self) -> list[str]:
+        """What the rules find, for the classifier to weigh. All but the words mean the same in every language."""
+        rules, negation = self.pack.replies, self.pack.words.negation
+        signs = {
+            "negated": negation,
+            "reserved": rules.reservation,
+            "ominous": rules.ominous,
+            "reassuring": rules.reassuring,
+        }
+        shown = [name for name, cue in signs.items() if cue.search(self.rest)]
+        shown += ["asking"] if self.pack.routes.asks.match(self.words) else []
+        starts = {len(self.words) + 1, *(each.start for each in self.phrases)}
+        ends = {-1, *(each.end for each in self.phrases)}
+        words = self.words.split()
+        negations = [
+            at for at, word in enumerate(words) if negation.fullmatch(word) and at + (self.opening is not Meaning.NO)
+        ]
+        return [
+            *(f"={name}" for name in shown),
+            # A phrase inside other words says less than one that stands free.
+            *(f"={each.meaning} {each.start - 1 in ends} {each.end + 1 in starts}" for each in self.phrases),
+            *(f"={first}>{second}" for first, second in pairwise(self.meanings)),
+            *(f"=opens {self.opening} {name}" for name in ("", *shown)),
+            *(
+                f"={word[:_STEM_LETTERS]} {any(abs(at - other) <= _NEGATION_REACH for other in negations)}"
+                for at, word in enumerate(words)
+                if word not in self.pack.words.function
+            ),
+        ]
+
     def plain_verdict(self, ask: Ask) -> Verdict | None:
         """When its phrases are all that it says."""
         if self.rest or not self.meanings:
             return None if self.words else Verdict.UNCLEAR
-        if set(self.meanings) == {Meaning.UNSURE}:
+        if ask in _OF_FACT and self.text.rstrip().endswith("?") and len(self.meanings) == 1:
             return Verdict.UNCLEAR
-        return self._agreed_verdict(ask)
+        meanings = set(self.meanings)
+        if _OUTWEIGHS.get(ask, set()) & meanings:
+            meanings -= _BARE
+        if ask is Ask.HARM and not (meanings <= _BESIDE_A_DENIAL and self.may_deny_harm):
+            return _agreed(ask, meanings - {Meaning.NO, Meaning.DENIAL})
+        return _agreed(ask, meanings)
 
     def opening_verdict(self, ask: Ask) -> Verdict | None:
-        """When it begins with an answer, and shows no sign of taking that back."""
-        verdict = self._agreed_verdict(ask)
+        """When it begins with a yes or no, in any words, and shows no sign of taking that back."""
+        verdict = _agreed(ask, set(self.meanings))
         is_negated = bool(self.pack.words.negation.search(self.rest))
         if ask is Ask.HURT and self.meanings == [Meaning.HURT] and not is_negated:
             return verdict
         if self.opening not in _VERDICTS[ask] or (ask is Ask.REPLY and self.opening not in _BARE):
             return None
-        if verdict is Verdict.YES and (is_negated or self.pack.replies.reservation.search(self.rest)):
+        if (ask, self.opening) in _OFTEN_TURNED and not any(
+            each in _VERDICTS[ask] for each in set(self.meanings) - _BARE
+        ):
             return None
-        return None if ask is Ask.HARM and verdict is Verdict.NO else verdict
+        if verdict is Verdict.YES:
+            return None if is_negated or self._is_reserved else verdict
+        return verdict if verdict is Verdict.NO and ask is not Ask.HARM else None
 
     def unread_verdict(self, ask: Ask) -> Verdict:
         """When nothing says yes or no."""
-        hints = Meaning.UNSURE in self.meanings or any(each in _VERDICTS[ask] for each in self.meanings)
+        hints = any(each in _VERDICTS[ask] for each in self.meanings)
         is_short = len(self.words.split()) <= _SHORT_WORDS
         return Verdict.UNCLEAR if hints or is_short or ask is Ask.HARM else Verdict.ELSEWHERE
 
-    def contradicts(self, ask: Ask, verdict: Verdict) -> bool:
-        """Whether it opens with the opposite, and no phrase after that turns it round."""
-        opening = _VERDICTS[ask].get(self.opening) if self.opening else None
-        return opening not in (None, verdict) and verdict not in map(_VERDICTS[ask].get, self.meanings)
+    def opens_with(self, ask: Ask) -> Verdict | None:
+        return _VERDICTS[ask].get(self.opening) if self.opening else None
+
+    def may_turn_to(self, ask: Ask, verdict: Verdict) -> bool:
+        """Whether something after its opening could make it that."""
+        is_named = verdict in map(_VERDICTS[ask].get, self.meanings)
+        return is_named or self._is_reserved or (ask, self.opening) in _OFTEN_TURNED
+
+    @property
+    def _is_reserved(self) -> bool:
+        return bool(self.pack.replies.reservation.search(self.words, 1))  # "Mais oui" reserves nothing.
 
     @property
     def may_deny_harm(self) -> bool:
-        """Whether it holds a denial, and nothing that limits it or hints at a plan."""
-        meanings = set(self.meanings)
-        denies = bool(meanings & {Meaning.NO, Meaning.DENIAL})
-        turns = any(
-            self.pack.replies.reservation.fullmatch(self.words[each.start : each.end])
-            and each.start > 0
-            and not any(other.start == each.end + 1 and other.meaning in _BESIDE_A_DENIAL for other in self.phrases)
-            for each in self.phrases
+        """Whether it holds a denial, nothing that limits it or hints at a plan, and a sign that the rest is harmless."""
+        rules, meanings = self.pack.replies, set(self.meanings)
+        # A "but" that leads into other words is one of them.
+        joined = {each.start - 1 for each in self.phrases} | {len(self.words)}
+        safe = [each for each in self.phrases if each.meaning in _BESIDE_A_DENIAL]
+        others = self._outside(
+            [each for each in safe if each.meaning is not Meaning.COURTESY or each.end in joined or not each.start]
         )
-        is_ominous = turns or self.pack.replies.ominous.search(self.rest)
-        return denies and meanings <= _BESIDE_A_DENIAL and not is_ominous
+        if not meanings & {Meaning.NO, Meaning.DENIAL} or meanings & _WEAKENS_A_DENIAL or rules.ominous.search(others):
+            return False
+        return not others or bool(meanings & {Meaning.DENIAL, Meaning.HARMLESS} or rules.reassuring.search(others))
 
-    def _agreed_verdict(self, ask: Ask) -> Verdict | None:
-        meanings = set(self.meanings)
-        if Meaning.UNSURE in meanings:
-            return None
-        if meanings & _OUTWEIGHS.get(ask, set()):
-            meanings -= _BARE
-        verdicts = {_VERDICTS[ask][each] for each in meanings if each in _VERDICTS[ask]}
-        if len(verdicts) != 1 or (ask is Ask.HARM and Verdict.NO in verdicts and not self.may_deny_harm):
-            return None
-        return verdicts.pop()
+    def _outside(self, phrases: Sequence[Phrase]) -> str:
+        gaps = zip([0, *(each.end for each in phrases)], [*(each.start for each in phrases), None], strict=True)
+        return " ".join(" ".join(self.words[start:end] for start, end in gaps).split())
 
     def _stands_alone(self, phrase: Phrase) -> bool:
         after = self.words[phrase.end :].strip()
@@ -183,3 +234,8 @@ class Reply:
         parts = [without(clause, self.pack.words.hesitations) for clause in clauses(self.text, self.pack)]
         beginnings = (fluent(" ".join(filter(None, parts[:count]))) for count in range(1, _SHORT_WORDS + 2))
         return self.words[: phrase.end] in beginnings
+
+
+def _agreed(ask: Ask, meanings: set[Meaning]) -> Verdict | None:
+    verdicts = {_VERDICTS[ask][each] for each in meanings if each in _VERDICTS[ask]}
+    return verdicts.pop() if len(verdicts) == 1 else None
