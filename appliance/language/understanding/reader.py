@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from appliance.domain.answer import Verdict, YesNoKind
 from appliance.domain.form import Kind, Question
 from appliance.domain.reading import Affect, Awaiting, Context, Found, Mood, Reading, Route
 from appliance.language.packs.pack import Pack
@@ -88,18 +89,23 @@ class Reader:
         if context.awaiting not in (Awaiting.READ_BACK, Awaiting.STOP_CHECK):
             return None
         pack, question = self._pack, context.question
+        new = None
         if context.awaiting is Awaiting.STOP_CHECK:
             if pack.routes.resume.search(words) and not pack.words.negation.search(words):
                 return Reading(Route.ANSWER, agrees=False)
-        elif question:
+            verdict = self.replies.verdict(YesNoKind.OFFER, pack.phrases["check_stop"][0], text)
+        else:
             # "No, seven" brings a new value.
-            new = self._value_in(without(words, pack.yes_no.yes, pack.yes_no.no), text, question)
+            new = question and self._value_in(without(words, pack.yes_no.yes, pack.yes_no.no), text, question)
             if new and new.sure:
                 return _reading(Route.ANSWER, new)
-        found = self._with_assent(text, yes_or_no(text, pack))
-        if found and (found.sure or not found.value):
-            return Reading(Route.ANSWER, agrees=bool(found.value))
-        return Reading(Route.VAGUE) if found else None
+            verdict = self.replies.verdict(YesNoKind.CHECK, pack.phrases["read_back"][0], text)
+        said = yes_or_no(text, pack)
+        if new and not said:
+            return None  # "More like six or seven" is another try at the question.
+        if verdict in (Verdict.YES, Verdict.NO):
+            return Reading(Route.ANSWER, agrees=verdict is Verdict.YES)
+        return Reading(Route.VAGUE) if said else None
 
     def _value_in(self, rest: str, text: str, question: Question) -> Found | None:
         """In the plain words that end `text`. They are read as written, for "8:30" and "7/10" lose their sense."""

@@ -210,7 +210,7 @@ class Reply:
 
     @property
     def may_deny_harm(self) -> bool:
-        """Whether it holds a denial, nothing that limits it or hints at a plan, and a sign that the rest is harmless."""
+        """Whether it holds a denial, no limit or hint of a plan, and a sign that the rest is harmless."""
         rules, meanings = self.pack.replies, set(self.meanings)
         # A "but" that leads into other words is one of them.
         joined = {each.start - 1 for each in self.phrases} | {len(self.words)}
