@@ -1,17 +1,19 @@
 """Changing the bedside's reminders and days away, without taking the card out."""
 
 import secrets
-from datetime import datetime
+from datetime import datetime, time
 from functools import partial
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
-from pydantic import BaseModel, StringConstraints
+from pydantic import BaseModel, StringConstraints, field_validator
 
 from appliance.card.schedule.timetable import Appointment
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.schedule.changes import Absence, Change, Reminder, ScheduleChanges, is_added
+from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
+from appliance.language.sentences import speakable
 from appliance.records.store.events import EventKind
 from appliance.web.access import Caregiver
 from appliance.web.dependencies import BackendDep
@@ -22,6 +24,24 @@ router = APIRouter(tags=["Schedule"])
 _DAYS_SHOWN, _MOST_ADDED = 7, 50
 
 
+class NewReminder(Reminder, frozen=True):
+    """`times` are the device's own, with no offset. Their seconds do not count."""
+
+    @field_validator("times")
+    @classmethod
+    def _are_local(cls, times: tuple[time, ...]) -> tuple[time, ...]:
+        if any(each.tzinfo for each in times):
+            raise ValueError('give the time at the bedside, with no offset, like "08:00"')
+        return times
+
+    @field_validator("text")
+    @classmethod
+    def _can_be_spoken(cls, text: str) -> str:
+        if not any(map(str.isalnum, speakable(text))):
+            raise ValueError("it has nothing that can be spoken")
+        return text
+
+
 class Edit(BaseModel):
     """One of: a `reminder`, new or for `key`; `paused` or `remove` for `key`; `away`; or `remove` alone, to end that.
 
@@ -29,7 +49,7 @@ class Edit(BaseModel):
     """
 
     key: Annotated[str, StringConstraints(max_length=40)] | None = None
-    reminder: Reminder | None = None
+    reminder: NewReminder | None = None
     paused: bool | None = None
     away: Absence | None = None
     remove: bool = False
@@ -57,9 +77,10 @@ async def edit_schedule(
     if edit.version not in (None, before.version):
         raise HTTPException(409, "The schedule has changed since you saw it. Look again.")
     changes = _edited(patient, edit, by)
+    shown = _shown(patient, changes)  # First, so that nothing is saved that cannot be laid out and forecast.
     if not preview and not await session.write(partial(_save, patient, before, changes, edit, by)):
         raise HTTPException(409, "The change was not saved. Look at the schedule, and try again.")
-    return _shown(patient, changes)
+    return shown
 
 
 def _edited(patient: PatientState, edit: Edit, by: str) -> ScheduleChanges:
@@ -67,6 +88,8 @@ def _edited(patient: PatientState, edit: Edit, by: str) -> ScheduleChanges:
     entries, known = dict(changes.entries), changes.appointments(patient.agenda.card)
     if edit.away or (edit.remove and not edit.key):
         return changes.model_copy(update={"away": edit.away and edit.away.model_copy(update=signature)})
+    if edit.remove and edit.key in changes.held:
+        return changes.model_copy(update={"held": {key: each for key, each in changes.held.items() if key != edit.key}})
     if edit.key and edit.key not in {*known, *entries}:
         raise HTTPException(404, "The schedule has no such entry.")
     if not (edit.reminder or edit.key) or (edit.reminder and edit.key in known and known[edit.key].form):
@@ -86,19 +109,22 @@ async def _save(patient: PatientState, before: ScheduleChanges, changes: Schedul
     if patient.agenda.changes is not before:
         return False
     await patient.agenda.change(changes)
+    with contained("Putting a change on the timeline"):
+        await patient.note(patient.event(EventKind.SCHEDULE, UserTurn(_in_words(patient, before, edit)), by=by))
+    return True
+
+
+def _in_words(patient: PatientState, before: ScheduleChanges, edit: Edit) -> str:
     labels, entry = patient.pack.report, before.appointments(patient.agenda.card).get(edit.key or "")
     if edit.away:
-        what = f"{labels['edit_away']}: {edit.away.first} – {edit.away.last or '…'}"
-    elif reminder := edit.reminder:
+        return f"{labels['edit_away']}: {edit.away.first} – {edit.away.last or '…'}"
+    if reminder := edit.reminder:
         times = ", ".join(f"{each:%H:%M}" for each in reminder.times)
-        what = f"{labels['edit_changed' if entry else 'edit_added']}: {reminder.text} ({times})"
-    elif entry:
+        return f"{labels['edit_changed' if entry else 'edit_added']}: {reminder.text} ({times})"
+    if entry:
         action = "removed" if edit.remove else "paused" if edit.paused else "resumed"
-        what = f"{labels[f'edit_{action}']}: {entry.reminder or entry.form}"
-    else:
-        what = labels["edit_removed" if edit.key else "edit_back"]
-    await patient.note(patient.event(EventKind.SCHEDULE, UserTurn(what), by=by))
-    return True
+        return f"{labels[f'edit_{action}']}: {entry.reminder or entry.form}"
+    return labels["edit_removed" if edit.key else "edit_back"]
 
 
 def _shown(patient: PatientState, changes: ScheduleChanges) -> dict[str, Any]:
@@ -113,7 +139,8 @@ def _shown(patient: PatientState, changes: ScheduleChanges) -> dict[str, Any]:
         "lapsed": [{"key": key, **each.model_dump()} for key, each in changes.entries.items() if key not in entries],
         "away": changes.away,
         "away_on_card": bool(agenda.card.away and agenda.card.away.last >= patient.now().date()),
-        "held": sum(held.table == "schedule" for held in agenda.card.held),
+        "held": sum(held.table == "schedule" for held in agenda.card.held) + len(changes.held),
+        "held_changes": [{"key": key, **each.model_dump()} for key, each in changes.held.items()],
         "clock_is_sure": agenda.clock_is_sure(),
         "spoken_today": [
             {"at": each.due, "reminder": each.reminder} for each in agenda.today() if each.medicine and each.spoken_at

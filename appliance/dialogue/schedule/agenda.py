@@ -14,15 +14,19 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import chain
 
+from pydantic import FiniteFloat, TypeAdapter
+
 from appliance.alerts.service import Alerts
 from appliance.card.settings import Settings
-from appliance.dialogue.schedule.changes import ScheduleChanges
+from appliance.dialogue.schedule.changes import HeldChange, ScheduleChanges
 from appliance.dialogue.schedule.planner import Planner
+from appliance.dialogue.schedule.stored_changes import read_changes, stored_state
 from appliance.domain import clock
 from appliance.domain.alert import AlertKind, Fault, Severity
 from appliance.domain.errors import BedsideError
 from appliance.domain.interview import Interview, InterviewStatus
 from appliance.domain.scoring import flags
+from appliance.domain.tasks import contained
 from appliance.records.store.records import Records
 from appliance.records.store.scheduled_events import ScheduledEvent, ScheduledEventLog, Standing
 
@@ -40,6 +44,7 @@ _SETTLES_SECONDS = 30.0  # After a jump, before anything is spoken. After a star
 _STEADY_SECONDS = 300.0  # After a jump, before anything is missed.
 _ANOTHER_DOSE_SECONDS = 12 * 3600.0  # Said again sooner than this, a day's reminder would be a second dose.
 _FIRST_SEEN, _CHANGES = "schedule", "schedule_changes"
+_SECONDS_BY_KEY = TypeAdapter(dict[str, FiniteFloat])
 
 
 class Agenda:
@@ -61,20 +66,23 @@ class Agenda:
         self._jumps = 0
         self._events: list[ScheduledEvent] = []
         self._first_seen: dict[str, float] = {}
-        self._has_kept_first_seen = False
+        self._has_kept_first_seen = self._has_told_of_faults = False
         self._spoken_after: dict[tuple[time, str], float] = {}  # In seconds since the start.
 
     async def load(self) -> None:
-        if stored := await self._records.load_state(self.card.patient.id, _CHANGES):
-            self._use(ScheduleChanges.model_validate_json(stored))
+        if (stored := await stored_state(self._records, self.card.patient.id, _CHANGES)) is not None:
+            self._use(read_changes(stored))
+        if isinstance(first_seen := await self._read_first_seen(), HeldChange):
+            self._use(self.changes.holding(first_seen))
         await self.refresh()
 
     async def change(self, changes: ScheduleChanges) -> None:
-        """What was due before now is neither spoken nor missed."""
+        """It raises only if nothing was saved. What was due before now is neither spoken nor missed."""
         await self._records.save_state(self.card.patient.id, _CHANGES, changes.model_dump_json())
         self._use(changes)
         self._changed_at, self._jumps = self._now().timestamp(), -1  # So that the day is laid out again.
-        await self.refresh()
+        with contained("Laying out the day"):  # The next look tries again.
+            await self.refresh()
 
     def planner_with(self, changes: ScheduleChanges) -> Planner:
         return Planner(changes.applied_to(self.card), self._planner.zone, changes.away)
@@ -100,7 +108,11 @@ class Agenda:
 
     def next_medicine(self) -> ScheduledEvent | None:
         """Within a week. None if the time is unconfirmed, or if an entry that is held might come sooner."""
-        if not self.clock_is_sure() or any(held.table == "schedule" for held in self._settings.held):
+        if (
+            not self.clock_is_sure()
+            or self.changes.held
+            or any(held.table == "schedule" for held in self._settings.held)
+        ):
             return None
         later = (each for ahead in range(1, 8) for each in self._planner.events_on(self._today() + timedelta(ahead)))
         return next((each for each in chain(self.still_to_come(), later) if each.medicine), None)
@@ -132,8 +144,10 @@ class Agenda:
         await self._keep(scheduled)
 
     async def run(self, alerts: Alerts) -> None:
-        await (alerts.health.raise_fault if self._settings.held else alerts.health.resolve)(Fault.SCHEDULE)
         while True:
+            is_faulty = self._settings.held or self.changes.held
+            await (alerts.health.raise_fault if is_faulty else alerts.health.resolve)(Fault.SCHEDULE)
+            self._has_told_of_faults = True
             try:
                 await self.look(alerts)
             except BedsideError as error:
@@ -200,13 +214,23 @@ class Agenda:
         """What fell due before it was on the card was not missed, and a reworded reminder is not said again."""
         patient, started = self._settings.patient.id, self._now().timestamp() - self._clock.seconds_running()
         started = self._changed_at or started
-        stored: dict[str, float] = json.loads(await self._records.load_state(patient, _FIRST_SEEN) or "{}")
+        stored = await self._read_first_seen()
+        known = stored if isinstance(stored, dict) else {}
         days = (today + timedelta(days=ahead) for ahead in range(-1, 7))
         keys = {_key(scheduled) for day in days for scheduled in self._planner.events_on(day)}
-        self._first_seen = {key: min(stored.get(key, started), started) for key in keys}
-        self._has_kept_first_seen = self.clock_is_sure()
+        self._first_seen = {key: min(known.get(key, started), started) for key in keys}
+        # What is unreadable stays until a caregiver has been told of it.
+        self._has_kept_first_seen = self.clock_is_sure() and (known is stored or self._has_told_of_faults)
         if self._has_kept_first_seen and self._first_seen != stored:
             await self._records.save_state(patient, _FIRST_SEEN, json.dumps(self._first_seen))
+
+    async def _read_first_seen(self) -> dict[str, float] | HeldChange:
+        if (stored := await stored_state(self._records, self.card.patient.id, _FIRST_SEEN)) is None:
+            return {}
+        try:
+            return _SECONDS_BY_KEY.validate_json(stored)
+        except ValueError:
+            return HeldChange(stored=stored)
 
     def _is_new(self, scheduled: ScheduledEvent) -> bool:
         due = self._planner.due_at(scheduled) + _NEW_GRACE

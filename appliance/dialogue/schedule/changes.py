@@ -28,7 +28,7 @@ class Reminder(BaseModel, frozen=True):
 
     def as_appointment(self, changed: Appointment | None = None) -> Appointment:
         """It keeps the dates and the exceptions of the entry that it changes."""
-        fields = {"reminder": self.text, "at": [f"{each:%H:%M}" for each in sorted(set(self.times))]}
+        fields = {"reminder": self.text, "at": [time(each.hour, each.minute) for each in sorted(self.times)]}
         fields |= {"days": [_DAYS[day] for day in sorted(set(self.days))]} if self.days else {}
         own = Appointment.model_validate(fields | self.model_dump(include={"medicine", "alert_if_missed"}))
         names = ("reminder", "at", "medicine", "alert_if_missed", *["days"] * bool(self.days))
@@ -62,15 +62,29 @@ class Absence(BaseModel, frozen=True):
         return self.first <= day <= (self.last or date.max)
 
 
+class HeldChange(BaseModel, frozen=True):
+    """Something `stored` that cannot be read. It is a fault until a caregiver removes it."""
+
+    stored: str
+
+    @property
+    def key(self) -> str:
+        return f"held-{hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]}"
+
+
 class ScheduleChanges(BaseModel, frozen=True):
     """`entries` are by the key of the card's entry, or by one that begins with "page" for an added reminder."""
 
     entries: dict[str, Change] = {}
     away: Absence | None = None
+    held: dict[str, HeldChange] = {}
 
     @property
     def version(self) -> str:
         return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:12]
+
+    def holding(self, *held: HeldChange) -> Self:
+        return self.model_copy(update={"held": self.held | {each.key: each for each in held}})
 
     def appointments(self, card: Settings) -> dict[str, Appointment]:
         """By key, paused ones too."""

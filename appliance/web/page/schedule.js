@@ -5,6 +5,7 @@ import { button, buttons, card, element, form, item, labelled, put, settling, sm
 import { clock, day, say, when } from "./words.js";
 
 const WEEK = [0, 1, 2, 3, 4, 5, 6];
+const STORED_SHOWN = 500;
 const weekday = (number) => when(new Date(2024, 0, 1 + number), { weekday: "long" });
 const signature = ({ by, at }) => small(by ? say("changed_by", { name: by, time: when(at) }) : say("from_card"));
 
@@ -40,13 +41,14 @@ export async function scheduleView(holder) {
       ),
     );
   const lapsedItem = (change) => item(strong(say("lapsed"), "bad"), change.reminder?.text, signature(change), remove("delete", change.key));
+  const heldItem = ({ key, stored }) => item(strong(say("held_change"), "bad"), small(stored.slice(0, STORED_SHOWN)), remove("delete", key));
 
-  const entries = [now.entries.map(entryItem), now.lapsed.map(lapsedItem), buttons(button(say("add_reminder"), () => edit(null), "main"))];
+  const entries = [now.held_changes.map(heldItem), now.entries.map(entryItem), now.lapsed.map(lapsedItem), buttons(button(say("add_reminder"), () => edit(null), "main"))];
   put(holder, card(say("schedule"), small(say("beside_card")), warnings(now), entries), awayCard(now.away, preview), card(say("will_happen"), forecast(now.due, now.due)));
 }
 
-const warnings = ({ held, clock_is_sure: isSure, away_on_card: isAway }) =>
-  [held && "held", !isSure && "clock_unsure", isAway && "away_on_card"].filter(Boolean).map((key) => element("p", { className: "bad" }, say(key)));
+const warnings = ({ held, held_changes: ofThePage, clock_is_sure: isSure, away_on_card: isAway }) =>
+  [held > ofThePage.length && "held", !isSure && "clock_unsure", isAway && "away_on_card"].filter(Boolean).map((key) => element("p", { className: "bad" }, say(key)));
 
 function reminderForm(entry, preview, cancel) {
   const text = element("input", { required: true, maxLength: 300, value: entry?.text ?? "" });

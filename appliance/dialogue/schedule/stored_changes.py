@@ -1,0 +1,52 @@
+"""Reading the stored changes one by one, so that an unreadable one costs only itself."""
+
+import json
+from typing import Any
+
+from pydantic import BaseModel
+
+from appliance.dialogue.schedule.changes import Absence, Change, HeldChange, ScheduleChanges, is_added
+from appliance.records.store.records import Records
+
+
+class _Parts(BaseModel, extra="forbid"):
+    entries: dict[str, Any] = {}
+    away: Any = None
+    held: dict[str, HeldChange] = {}
+
+
+async def stored_state(records: Records, patient_id: str, name: str) -> str | None:
+    try:
+        return await records.load_state(patient_id, name)
+    except UnicodeDecodeError as error:
+        return error.object.decode(errors="replace")
+
+
+def read_changes(stored: str) -> ScheduleChanges:
+    try:
+        parts = _Parts.model_validate_json(stored)
+    except ValueError:
+        return ScheduleChanges().holding(HeldChange(stored=stored))
+    entries, away, unreadable = {}, None, []
+    for key, entry in parts.entries.items():
+        try:
+            entries[key] = _read_change(key, entry)
+        except (ValueError, TypeError):  # The second is from times that cannot be put in order.
+            unreadable.append(entry)
+            if not is_added(key) and isinstance(entry, dict) and entry.get("paused") is True:
+                entries[key] = Change(paused=True)  # Or a medicine that was stopped would be announced again.
+    try:
+        away = None if parts.away is None else Absence.model_validate(parts.away)
+    except ValueError:
+        unreadable.append(parts.away)
+    held = (HeldChange(stored=json.dumps(each, ensure_ascii=False)) for each in unreadable)
+    return ScheduleChanges(entries=entries, away=away, held=parts.held).holding(*held)
+
+
+def _read_change(key: str, entry: object) -> Change:
+    change = Change.model_validate(entry)
+    if change.reminder:
+        change.reminder.as_appointment()
+    elif is_added(key):
+        raise ValueError("it adds no reminder")
+    return change
