@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from appliance.domain.clock import JumpDetector, is_confirmed
 from appliance.domain.errors import BedsideError
 from appliance.records.store import backups
 from appliance.records.store.database import DamagedError
+from appliance.records.store.folder import RECOVERED
 from appliance.records.store.retention import believed_date, prune
 
 log = logging.getLogger(__name__)
@@ -69,6 +71,9 @@ class Housekeeping:
         suspect = self._suspect.exists()
         needed = backups.need_recovery(self._data, *([] if suspect else [_CHECK_AT_START_SECONDS]))
         self._checked = needed is not None
+        if needed:
+            with suppress(OSError):
+                (self._data / RECOVERED).touch()
         recovery = backups.recover(self._data) if needed else None
         if suspect:
             self._suspect.unlink()

@@ -14,13 +14,12 @@ from collections.abc import Callable
 from datetime import date, datetime, time, timedelta, tzinfo
 from itertools import chain
 
-from pydantic import FiniteFloat, TypeAdapter
-
 from appliance.alerts.service import Alerts
 from appliance.card.settings import Settings
+from appliance.dialogue.schedule.change_store import ChangeStore
 from appliance.dialogue.schedule.changes import HeldChange, ScheduleChanges
 from appliance.dialogue.schedule.planner import Planner
-from appliance.dialogue.schedule.stored_changes import read_changes, stored_state
+from appliance.dialogue.schedule.stored import FIRST_SEEN, read_first_seen
 from appliance.domain import clock
 from appliance.domain.alert import AlertKind, Fault, Severity
 from appliance.domain.errors import BedsideError
@@ -43,8 +42,6 @@ _CLOCK_GRACE_SECONDS = 120.0  # Time for the network to set it, after a power cu
 _SETTLES_SECONDS = 30.0  # After a jump, before anything is spoken. After a start, before anything is missed.
 _STEADY_SECONDS = 300.0  # After a jump, before anything is missed.
 _ANOTHER_DOSE_SECONDS = 12 * 3600.0  # Said again sooner than this, a day's reminder would be a second dose.
-_FIRST_SEEN, _CHANGES = "schedule", "schedule_changes"
-_SECONDS_BY_KEY = TypeAdapter(dict[str, FiniteFloat])
 
 
 class Agenda:
@@ -59,6 +56,7 @@ class Agenda:
         self.clock_is_sure = clock_is_sure
         self.card, self.changes = settings, ScheduleChanges()
         self._settings, self._records, self._now = settings, records, now
+        self._store = ChangeStore(records, settings)
         self._changed_at: float | None = None
         self._planner, self._clock = Planner(settings, zone), clock.JumpDetector(now)
         self._log = ScheduledEventLog(records.database, settings.patient.id)
@@ -70,15 +68,14 @@ class Agenda:
         self._spoken_after: dict[tuple[time, str], float] = {}  # In seconds since the start.
 
     async def load(self) -> None:
-        if (stored := await stored_state(self._records, self.card.patient.id, _CHANGES)) is not None:
-            self._use(read_changes(stored))
-        if isinstance(first_seen := await self._read_first_seen(), HeldChange):
+        self._use(await self._store.load())
+        if isinstance(first_seen := await read_first_seen(self._records, self.card.patient.id), HeldChange):
             self._use(self.changes.holding(first_seen))
         await self.refresh()
 
     async def change(self, changes: ScheduleChanges) -> None:
         """It raises only if nothing was saved. What was due before now is neither spoken nor missed."""
-        await self._records.save_state(self.card.patient.id, _CHANGES, changes.model_dump_json())
+        await self._store.save(changes)
         self._use(changes)
         self._changed_at, self._jumps = self._now().timestamp(), -1  # So that the day is laid out again.
         with contained("Laying out the day"):  # The next look tries again.
@@ -214,7 +211,7 @@ class Agenda:
         """What fell due before it was on the card was not missed, and a reworded reminder is not said again."""
         patient, started = self._settings.patient.id, self._now().timestamp() - self._clock.seconds_running()
         started = self._changed_at or started
-        stored = await self._read_first_seen()
+        stored = await read_first_seen(self._records, patient)
         known = stored if isinstance(stored, dict) else {}
         days = (today + timedelta(days=ahead) for ahead in range(-1, 7))
         keys = {_key(scheduled) for day in days for scheduled in self._planner.events_on(day)}
@@ -222,15 +219,8 @@ class Agenda:
         # What is unreadable stays until a caregiver has been told of it.
         self._has_kept_first_seen = self.clock_is_sure() and (known is stored or self._has_told_of_faults)
         if self._has_kept_first_seen and self._first_seen != stored:
-            await self._records.save_state(patient, _FIRST_SEEN, json.dumps(self._first_seen))
-
-    async def _read_first_seen(self) -> dict[str, float] | HeldChange:
-        if (stored := await stored_state(self._records, self.card.patient.id, _FIRST_SEEN)) is None:
-            return {}
-        try:
-            return _SECONDS_BY_KEY.validate_json(stored)
-        except ValueError:
-            return HeldChange(stored=stored)
+            with contained("Noting when the schedule's entries were first seen"):
+                await self._records.save_state(patient, FIRST_SEEN, json.dumps(self._first_seen))
 
     def _is_new(self, scheduled: ScheduledEvent) -> bool:
         due = self._planner.due_at(scheduled) + _NEW_GRACE

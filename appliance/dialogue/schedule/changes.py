@@ -63,9 +63,10 @@ class Absence(BaseModel, frozen=True):
 
 
 class HeldChange(BaseModel, frozen=True):
-    """Something `stored` that cannot be read. It is a fault until a caregiver removes it."""
+    """Something `stored` that cannot be read, or that `is_lost` to damage. It is a fault until someone removes it."""
 
     stored: str
+    is_lost: bool = False
 
     @property
     def key(self) -> str:

@@ -10,13 +10,22 @@ import apsw
 
 from appliance.records.store.backups import BACKUPS, DAMAGED, is_sound
 from appliance.records.store.database import StorageError, explained, opened
-from appliance.records.store.folder import ALERTS, RECORDS, RESULTS, STAGING, TO_CARD
+from appliance.records.store.folder import ALERTS, RECORDS, RECOVERED, RESULTS, STAGING, TO_CARD
 from appliance.records.store.migrations import MIGRATIONS
 from appliance.records.store.patients import delete_rows
 
 _CHUNK_BYTES = 1 << 20
 # Each of these holds every patient together, or whoever was on the card. The next start makes them again.
-_SHARED_FILES = (BACKUPS, DAMAGED, RESULTS, f"{STAGING}*", f"{RECORDS}.partial", "last-good*", f"{TO_CARD}/STATUS*")
+_SHARED_FILES = (
+    BACKUPS,
+    DAMAGED,
+    RECOVERED,
+    RESULTS,
+    f"{STAGING}*",
+    f"{RECORDS}.partial",
+    "last-good*",
+    f"{TO_CARD}/STATUS*",
+)
 
 
 def erase(data: Path, patient_id: str, *, at_bedside: bool) -> None:

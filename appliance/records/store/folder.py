@@ -10,9 +10,11 @@ from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from appliance.domain.errors import BedsideError
+from appliance.records.store.database import Database
 
 RECORDS, ALERTS = "bedside.db", "alerts.db"
 TO_CARD, RESULTS, STAGING = "to-card", "results", "staging-"
+RECOVERED = "records-recovered"  # From a recovery until the schedule has looked for what it lost.
 
 
 class UnwritableError(BedsideError):
@@ -22,6 +24,10 @@ class UnwritableError(BedsideError):
 def default_data() -> Path:
     state = os.environ.get("STATE_DIRECTORY", "").partition(":")[0]
     return Path(state) if state else user_data_path("bedside")
+
+
+async def folder_of(database: Database) -> Path:
+    return Path(await database.run(lambda db: db.filename)).parent
 
 
 def prepare(folder: Path) -> None:

@@ -41,7 +41,8 @@ export async function scheduleView(holder) {
       ),
     );
   const lapsedItem = (change) => item(strong(say("lapsed"), "bad"), change.reminder?.text, signature(change), remove("delete", change.key));
-  const heldItem = ({ key, stored }) => item(strong(say("held_change"), "bad"), small(stored.slice(0, STORED_SHOWN)), remove("delete", key));
+  const heldItem = ({ key, stored, is_lost: isLost }) =>
+    item(strong(say(isLost ? "lost_changes" : "held_change"), "bad"), small(stored.slice(0, STORED_SHOWN)), remove("delete", key));
 
   const entries = [now.held_changes.map(heldItem), now.entries.map(entryItem), now.lapsed.map(lapsedItem), buttons(button(say("add_reminder"), () => edit(null), "main"))];
   put(holder, card(say("schedule"), small(say("beside_card")), warnings(now), entries), awayCard(now.away, preview), card(say("will_happen"), forecast(now.due, now.due)));

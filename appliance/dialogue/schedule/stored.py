@@ -1,12 +1,15 @@
-"""Reading the stored changes one by one, so that an unreadable one costs only itself."""
+"""Reading the schedule's states part by part, so that an unreadable part costs only itself."""
 
 import json
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat, TypeAdapter
 
 from appliance.dialogue.schedule.changes import Absence, Change, HeldChange, ScheduleChanges, is_added
+from appliance.domain.errors import BedsideError
 from appliance.records.store.records import Records
+
+FIRST_SEEN = "schedule"
 
 
 class _Parts(BaseModel, extra="forbid"):
@@ -22,11 +25,28 @@ async def stored_state(records: Records, patient_id: str, name: str) -> str | No
         return error.object.decode(errors="replace")
 
 
-def read_changes(stored: str) -> ScheduleChanges:
+async def read_first_seen(records: Records, patient_id: str) -> dict[str, float] | HeldChange:
+    stored: str | None = ""
     try:
-        parts = _Parts.model_validate_json(stored)
+        stored = await stored_state(records, patient_id, FIRST_SEEN)
+        return {} if stored is None else TypeAdapter(dict[str, FiniteFloat]).validate_json(stored)
+    except (BedsideError, ValueError):
+        return HeldChange(stored=stored or "")
+
+
+def is_garbled(stored: str) -> bool:
+    """Whether not even its parts can be told apart."""
+    try:
+        _Parts.model_validate_json(stored)
     except ValueError:
+        return True
+    return False
+
+
+def read_changes(stored: str) -> ScheduleChanges:
+    if is_garbled(stored):
         return ScheduleChanges().holding(HeldChange(stored=stored))
+    parts = _Parts.model_validate_json(stored)
     entries, away, unreadable = {}, None, []
     for key, entry in parts.entries.items():
         try:
