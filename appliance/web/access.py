@@ -13,8 +13,9 @@ from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
 from appliance.card.settings import PatientConfig
+from appliance.domain.alert import is_same_name
 from appliance.records.store.tokens import digest
-from appliance.web.dependencies import BackendDep
+from appliance.web.dependencies import Backend, BackendDep
 
 _WRONG_TOKENS = parse("10/minute")
 _REQUESTS = parse("300/10 seconds")
@@ -28,11 +29,19 @@ class Caller:
     patient: PatientConfig | None = None
     token: str = ""
     language: str | None = None
+    reads_confidences: bool = False
 
     @property
     def viewer(self) -> str:
         """The name that opens what a patient meant for one caregiver alone."""
-        return "" if self.patient else self.name
+        return self.name if self.reads_confidences else ""
+
+
+async def is_known_caregiver(name: str, backend: Backend) -> bool:
+    """The reply to a message in such a name is for that caregiver alone, whoever wrote the message."""
+    known = [caregiver.name for caregiver in backend.services.settings.caregivers]
+    known += [token.name for token in await backend.tokens.all() if token.reads_confidences]
+    return any(is_same_name(each, name) for each in known)
 
 
 class Limiter:
@@ -83,7 +92,7 @@ async def _caller(request: Request, backend: BackendDep, given: Annotated[str, D
         patient = (
             PatientConfig(id=token.patient_id, name=token.name, language=token.language) if token.patient_id else None
         )
-        caller = Caller(token.name, patient, token.id, token.language)
+        caller = Caller(token.name, patient, token.id, token.language, token.reads_confidences)
     elif not (given or secret):  # Only loopback is served without a secret.
         caller = Caller()
     else:

@@ -10,7 +10,7 @@ from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.messages import MessageRefusedError, Messages
 from appliance.records.store.messages import Message
 from appliance.records.store.queries import rows
-from appliance.web.access import Caller, Caregiver
+from appliance.web.access import Caller, Caregiver, is_known_caregiver
 from appliance.web.dependencies import BackendDep
 from appliance.web.interviews import FormChoice, form_named
 from appliance.web.people import Name
@@ -84,8 +84,9 @@ async def send_message(message: NewMessage, backend: BackendDep, caller: Caregiv
     if message.key and (earlier := await skill.log.of_post(f"page {message.key}")):
         return _shown(earlier, caller)
     sender = caller.name or message.by or skill.patient.pack.talk.phrases["someone"][0]
+    signed = await is_known_caregiver(sender, backend)
     try:
-        sent = await skill.send(sender, message.text, message.key and f"page {message.key}", signed=bool(caller.name))
+        sent = await skill.send(sender, message.text, message.key and f"page {message.key}", signed=signed)
     except MessageRefusedError as error:
         raise HTTPException(409, str(error)) from error
     return _shown(sent, caller)

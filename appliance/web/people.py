@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
+from appliance.domain.alert import is_same_name
 from appliance.language.packs.pack import all_packs, language_code, load_pack
 from appliance.records.store.retention import ELARA_PREFIX
 from appliance.web.access import Anyone, Caregiver
@@ -42,7 +43,8 @@ async def words(backend: BackendDep, language: Annotated[str, Query(max_length=2
 @router.get("/me")
 async def me(caller: Anyone) -> dict[str, Any]:
     role, patient = ("patient", caller.patient.id) if caller.patient else ("caregiver", None)
-    return {"role": role, "name": caller.name, "patient": patient, "language": caller.language}
+    who = {"role": role, "name": caller.name, "patient": patient, "language": caller.language}
+    return who | {"reads_confidences": caller.reads_confidences}
 
 
 @router.get("/patients")
@@ -52,12 +54,13 @@ async def patients(backend: BackendDep, _: Caregiver) -> list[dict[str, Any]]:
 
 
 @router.post("/tokens", status_code=201)
-async def issue_token(wanted: NewToken, backend: BackendDep, _: Caregiver) -> dict[str, Any]:
-    """`token` is shown this once."""
+async def issue_token(wanted: NewToken, backend: BackendDep, caller: Caregiver) -> dict[str, Any]:
+    """`token` is shown this once. It `reads_confidences` only if the caller reads those of the same name."""
     if (wanted.patient or "").startswith(ELARA_PREFIX):
         raise HTTPException(422, f"A patient's id may not begin with {ELARA_PREFIX}")
-    token, secret = await backend.tokens.issue(wanted.patient, wanted.name, wanted.language, backend.services.now())
-    return asdict(token) | {"token": secret}
+    is_proven, now = is_same_name(caller.viewer, wanted.name), backend.services.now()
+    token, secret = await backend.tokens.issue(wanted.patient, wanted.name, wanted.language, now, is_proven=is_proven)
+    return asdict(token) | {"token": secret, "reads_confidences": token.reads_confidences}
 
 
 @router.delete("/tokens/{token_id}", status_code=204)

@@ -17,7 +17,6 @@ from appliance.card.settings import Settings
 from appliance.dialogue.agents.model_pool import ModelPool
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.dialogue.session.guests import Guests
-from appliance.domain.clock import local_now
 from appliance.safety.monitor import CallMonitor
 from appliance.web.app import build_app
 from appliance.web.dependencies import Backend
@@ -25,7 +24,7 @@ from appliance.web.precedence import Precedence
 
 
 @asynccontextmanager
-async def started(data, now=local_now, **card):
+async def started(data, now, **card):
     """One start, in the daemon's order. `client(token)` calls its routes."""
     config = Config(None, data, Settings.model_validate({"patient": {"id": "p1"}, "web": {}} | card))
     models = ModelPool(config.pack, readers_on(None, config.helpers), None)

@@ -45,7 +45,8 @@ def issue(
     except ValueError as error:
         raise BedsideError(f"Cannot issue it: {error}", "Give one of those to --language") from error
     token, secret = _with_tokens(
-        config, lambda tokens: tokens.issue(patient and patient.strip(), name.strip(), code, local_now())
+        config,
+        lambda tokens: tokens.issue(patient and patient.strip(), name.strip(), code, local_now(), is_proven=True),
     )
     web = config.settings.web or Web()
     host = web.names[0] if web.names else f"{socket.gethostname()}.local" if web.host in ("0.0.0.0", "::") else web.host
@@ -59,10 +60,11 @@ def issue(
 
 @token.command("list")
 def list_tokens(card: CardOption = None, data: DataOption = None) -> None:
-    """Print each token's id, role, name, language and date."""
+    """Print each token's id, role, name, language and date, and whether it reads what was meant for that name alone."""
     for token in _with_tokens(Config.at(card, data), Tokens.all):
         role = f"patient {token.patient_id}" if token.patient_id else "caregiver"
-        print(token.id, role, token.name, token.language, token.issued_at, sep="\t")
+        reads = "reads confidences" if token.reads_confidences else "no confidences"
+        print(token.id, role, token.name, token.language, token.issued_at, reads, sep="\t")
 
 
 @token.command()

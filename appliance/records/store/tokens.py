@@ -11,6 +11,7 @@ from appliance.records.store.queries import rows
 
 _COLUMNS = "id, patient_id, name, language, issued_at"
 _GUEST = "guest"
+_UNPROVEN = "web-"  # It begins the id of a token whose name nobody has vouched for.
 
 
 @dataclass(frozen=True)
@@ -23,15 +24,23 @@ class Token:
     language: str
     issued_at: str
 
+    @property
+    def reads_confidences(self) -> bool:
+        """Whether it opens what a patient meant for the caregiver of its name alone."""
+        return not (self.patient_id or self.id.startswith(_UNPROVEN))
+
 
 class Tokens:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def issue(self, patient_id: str | None, name: str, language: str, at: datetime) -> tuple[Token, str]:
+    async def issue(
+        self, patient_id: str | None, name: str, language: str, at: datetime, *, is_proven: bool
+    ) -> tuple[Token, str]:
         """The record, and the secret, which cannot be had again. A patient keeps the name they had."""
         name = (await self.patients()).get(patient_id or "", (name, ""))[0]
-        token = Token(secrets.token_hex(4), patient_id, name, language, at.isoformat(timespec="seconds"))
+        id_ = ("" if is_proven else _UNPROVEN) + secrets.token_hex(4)
+        token = Token(id_, patient_id, name, language, at.isoformat(timespec="seconds"))
         secret, query = secrets.token_hex(20), f"INSERT INTO tokens ({_COLUMNS}, digest) VALUES (?, ?, ?, ?, ?, ?)"
         await rows(self._database, query, *astuple(token), digest(secret))
         return token, secret

@@ -25,7 +25,9 @@ export async function todayView(holder, { days = 1 }) {
   const forms = atBedside && (await get("forms"));
   await refresh();
   const earlier = button(say("earlier"), () => goTo({ view: "today", days: Math.min(Number(days) + 7, 3660) }, { replace: true }));
-  put(holder, atBedside && [state, messageCard(refresh)], card(say("today"), entries, earlier), atBedside && inviteCard(forms, invitation, refresh));
+  // Always, since a note that came and went would show that something was confided.
+  const unseen = !session.me.reads_confidences && element("p", {}, small(say("no_confidences")));
+  put(holder, atBedside && [state, messageCard(refresh)], card(say("today"), entries, earlier, unseen), atBedside && inviteCard(forms, invitation, refresh));
   addEventListener("unreachable", showUnknown);
   keepFresh(holder, 3, refresh).then(() => removeEventListener("unreachable", showUnknown));
 }
