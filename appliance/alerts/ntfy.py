@@ -10,6 +10,7 @@ import ssl
 from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
+from email.utils import parsedate_to_datetime
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -39,6 +40,7 @@ class _Reply(BaseModel):
     id: str = ""
     topic: str = ""
     message: str = ""
+    time: int = 0
     code: int = 0
 
 
@@ -159,6 +161,24 @@ class TopicFollower:
             else:
                 log.warning("Refused a post from an ntfy topic that is not on the card")
             self._seen.append(reply.id)
+
+
+async def posts_older_than(topic: ReplyTopic, seconds: float) -> list[str]:
+    """The ids of all that the server holds, but for those that by its own clock were surely sent within that time."""
+    try:
+        async with await _client(topic, httpx.Timeout(10)) as client:
+            response = await client.get(f"{topic.url}/json?poll=1&since=all&scheduled=1", follow_redirects=True)
+    except (httpx.HTTPError, httpx.InvalidURL) as error:
+        raise BedsideError(f"The ntfy server cannot be reached ({type(error).__name__})", "Still trying") from None
+    # A network's login page must not pass for an empty topic.
+    if not (response.is_success and "ndjson" in response.headers.get("content-type", "")):
+        raise BedsideError(f"The ntfy server did not list its posts ({response.status_code})", "Still trying")
+    now = -1.0
+    with contextlib.suppress(ValueError):
+        now = parsedate_to_datetime(response.headers.get("date", "")).timestamp()
+    # Both times are rounded down. One still to come is of a post that was put off, and so cannot be dated.
+    posts = map(_read, response.content.splitlines())
+    return [post.id for post in posts if not 0 <= now - post.time <= seconds - 1]
 
 
 def _options(url: str) -> dict[str, Any]:

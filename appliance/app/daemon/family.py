@@ -1,20 +1,25 @@
 """What the daemon does for caregivers beside alerts: the digest, and messages from the ntfy app."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterator
 from functools import partial
 
-from appliance.alerts.ntfy import NtfyPush, TopicFollower
+from appliance.alerts.ntfy import NtfyPush, ReplyTopic, TopicFollower, posts_older_than
 from appliance.alerts.past_alerts import keep_alerts
 from appliance.alerts.service import Alerts
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.digest import send_digests
 from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.messages import MessageRefusedError, Messages
+from appliance.domain.tasks import retry
+from appliance.records.store.folder import folder_of
+from appliance.records.store.posts import Posts
 
 log = logging.getLogger(__name__)
 
 _ALERTS_COPIED = "alerts_copied"
+_LONGEST_RETRY_SECONDS = 60.0
 
 
 def family_parts(session: Session, alerts: Alerts) -> Iterator[tuple[str, Callable[[], Awaitable[None]]]]:
@@ -30,16 +35,42 @@ def family_parts(session: Session, alerts: Alerts) -> Iterator[tuple[str, Callab
         for push in caregiver.pushes
         if caregiver.name in allowed and isinstance(push, NtfyPush)
     }
-    for topic, sender in senders.items():
-        yield f"Messages from {sender}", TopicFollower(topic, partial(_take, session.skill(Messages), sender)).follow
+    yield "Messages from ntfy", partial(_take_messages, session, senders)
 
 
-async def _take(messages: Messages, sender: str, post_id: str, text: str) -> None:
-    if not await messages.log.of_post(post_id):
-        try:
+async def _take_messages(session: Session, senders: dict[ReplyTopic, str]) -> None:
+    """With no sender it still notes who the patient is, so that a change of patient is dated."""
+    patient = session.patient
+    posts = await asyncio.to_thread(Posts, await folder_of(patient.records.database), patient.config.id)
+
+    async def follow(topic: ReplyTopic, sender: str) -> None:
+        sift = partial(_pass_over_earlier, posts, topic)
+        await retry(f"Messages from {sender}", sift, wait_seconds=1, longest_wait_seconds=_LONGEST_RETRY_SECONDS)
+        await TopicFollower(topic, partial(_take, session.skill(Messages), posts, sender)).follow()
+
+    async with asyncio.TaskGroup() as following:
+        for topic, sender in senders.items():
+            following.create_task(follow(topic, sender))
+
+
+async def _pass_over_earlier(posts: Posts, topic: ReplyTopic) -> None:
+    if (seconds := posts.seconds_to_sift(topic.url)) is not None:
+        earlier = [id_ for id_ in await posts_older_than(topic, seconds) if not posts.is_done(id_)]
+        await asyncio.to_thread(posts.note_done, earlier, sifted=topic.url)
+        if earlier:
+            log.warning("Passed over %d messages, which may have been sent for an earlier patient", len(earlier))
+
+
+async def _take(messages: Messages, posts: Posts, sender: str, post_id: str, text: str) -> None:
+    if posts.is_done(post_id):
+        return
+    try:
+        if not await messages.log.of_post(post_id):
             await messages.send(sender, text, post_id, signed=True)
-        except MessageRefusedError as error:
-            log.warning("Refused a message from %s. %s", sender, error)
+    except MessageRefusedError as error:
+        log.warning("Refused a message from %s. %s", sender, error)
+    else:
+        await asyncio.to_thread(posts.note_done, [post_id])
 
 
 async def _copy_earlier_alerts(patient: PatientState, alerts: Alerts) -> None:

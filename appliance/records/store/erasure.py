@@ -13,6 +13,7 @@ from appliance.records.store.database import StorageError, explained, opened
 from appliance.records.store.folder import ALERTS, RECORDS, RECOVERED, RESULTS, STAGING, TO_CARD
 from appliance.records.store.migrations import MIGRATIONS
 from appliance.records.store.patients import delete_rows
+from appliance.records.store.posts import note_erasure
 
 _CHUNK_BYTES = 1 << 20
 # Each of these holds every patient together, or whoever was on the card. The next start makes them again.
@@ -35,6 +36,7 @@ def erase(data: Path, patient_id: str, *, at_bedside: bool) -> None:
                 shred(path)
         for path in [path for pattern in _SHARED_FILES for path in data.glob(pattern)]:
             shred(path)
+        note_erasure(data, patient_id, at_bedside=at_bedside)
     _erase_alerts(data / ALERTS, at_bedside=at_bedside)
     with opened(data / RECORDS, MIGRATIONS) as db:
         delete_rows(db, patient_id)
