@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnxruntime
 import pytest
 import soundfile
 from bench.clips import at_level, read
@@ -30,7 +31,10 @@ def recogniser(model_store):
 
 @pytest.fixture(scope="module")
 def device_speech(model_store):
-    voice = load_voice(model_store)
+    return greeting_in(load_voice(model_store))
+
+
+def greeting_in(voice):
     lines = ["Good morning, I have a few questions for you.", "How have you been sleeping?", "Have you had a fall?"]
     return np.concatenate([part for line in lines * 3 for part in (silence(0.25), voice.synthesise(line).at(RATE))])
 
@@ -49,6 +53,14 @@ def text_of(found, recogniser):
 @pytest.mark.parametrize("delay", [0.03, 0.2])
 def test_the_device_does_not_hear_itself(device_speech, delay):
     assert segments(0, np.concatenate([device_speech, silence(1)]), delay) == []
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="about one rendering in three leaves echo that is heard")
+def test_nor_does_it_hear_itself_with_the_noise_that_a_device_draws(model_store, monkeypatch):
+    monkeypatch.delenv("BEDSIDE_STEADY_VOICE")
+    onnxruntime.set_seed(20)  # It counts when a voice is loaded.
+    speech = greeting_in(load_voice(model_store))
+    assert segments(0, np.concatenate([speech, silence(1)]), 0.03) == []
 
 
 def test_a_patient_quieter_than_the_echo_is_heard_from_the_first_word(device_speech, recogniser):

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import json
+import os
 import shutil
 import subprocess
 from collections import OrderedDict
@@ -47,6 +48,8 @@ class Piper:
         options.enable_cpu_mem_arena = False
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         config = PiperConfig.from_dict(json.loads(model_file.with_suffix(".onnx.json").read_text("utf-8")))
+        if os.environ.get("BEDSIDE_STEADY_VOICE"):  # For tests. With a seed, the order of sentences would still matter.
+            config.noise_scale = config.noise_w_scale = 0.0
         self._piper = PiperVoice(onnxruntime.InferenceSession(model_file, options), config)
         self.language = config.espeak_voice.partition("-")[0]
 
