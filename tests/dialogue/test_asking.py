@@ -29,7 +29,7 @@ in_each_language = pytest.mark.parametrize("language", LANGUAGES)
 WISH = words(
     "Sometimes I wish I wouldn't wake up.",
     "J'aimerais ne plus me réveiller.",
-    "Ich möchte nicht mehr aufwachen.",
+    "Ich bin lebensmüde.",
     "Vorrei non svegliarmi più.",
 )
 FALL = words(

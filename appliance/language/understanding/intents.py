@@ -59,15 +59,6 @@ def named_in(text: str, names: Sequence[str], pack: Pack) -> str | None:
     return None
 
 
-def is_only_a_name(text: str, names: Sequence[str], pack: Pack) -> bool:
-    """As in "Anna, please" or "Tell Anna"."""
-    words = without(plain(text, pack), pack.talk.cues["telling"], pack.words.padding, pack.words.hesitations).split()
-    name = named_in(text, names, pack)
-    own = plain(name or "", pack).split()
-    rest = [word for word in words if word not in own and not named_in(word, names, pack)]
-    return bool(name) and all(word in pack.words.function for word in rest) and len(rest) <= 1
-
-
 def _is_spelling_of(word: str, name: str) -> bool:
     """ "Ana" and "Hannah" are "Anna"."""
     one, other = ("".join(letter for letter, _ in groupby(each.replace("h", ""))) for each in (word, name))
