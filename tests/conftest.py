@@ -37,7 +37,7 @@ def typed(tmp_path, no_crash):
         async def main():
             async with session_in(tmp_path, pushes=pushes, broker=broker, **options) as session:
                 interview = await session.interviews.open(form_of(*questions)) if questions else None
-                channel, manager, said = channel_to(session, interview), session.monitor.manager, []
+                channel, manager, said = channel_to(session, interview), session.screening.manager, []
                 for step in steps:
                     if isinstance(step, str):
                         said.append((await channel.say(step)).reply)
@@ -68,13 +68,13 @@ def spoken_with_faults(tmp_path):
                 background_tasks() as tasks,
             ):
                 speakers.voice_print = voice_print if voice_print and voice_print.usable else speakers.voice_print
-                room.session, room.manager, patient = session, session.monitor.manager, session.patient
+                room.session, room.manager, patient = session, session.screening.manager, session.patient
                 patient.endpointer = endpointer or patient.endpointer
                 listener = Listener(
                     room,
                     room,
                     Threads(room, room, None, None),
-                    session.monitor,
+                    session.screening,
                     session.alerts.health,
                     patient.speakers,
                 )

@@ -29,7 +29,7 @@ from appliance.domain.tasks import background_tasks
 from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import load_pack
 from appliance.models.llm import LlmError
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.sound.speaker.embedding import Embedding
 from appliance.sound.speech.recogniser import Transcript
 from tests.made_up_voices import PATIENT, speech
@@ -141,9 +141,9 @@ async def session_in(
         async with background_tasks() as tasks:
             tasks.start("Alerts", manager.run())
             await manager.restore()
-            monitor = CallMonitor(manager, settings)
+            screening = Screening(manager, settings)
             async with open_services(
-                config, alerts, monitor, speakers, load_models=lambda _: models, now=now, new_agenda=agenda
+                config, alerts, screening, speakers, load_models=lambda _: models, now=now, new_agenda=agenda
             ) as services:
                 services.session.alerts = alerts
                 yield services.session
@@ -151,7 +151,7 @@ async def session_in(
 
 def channel_to(session, interview=None):
     """Typed talk, or one interview. `await channel.say(line)` gives the reply."""
-    channel = TextChannel(session.monitor, session, interview)
+    channel = TextChannel(session.screening, session, interview)
     channel.say = lambda line, **facts: channel.take(UserTurn(line, **facts))
     return channel
 

@@ -45,7 +45,7 @@ class UserTurn:
     awaits_name: bool = False  # The device has asked which caregiver, so a name alone is no call for them.
     in_talk: bool = False  # It came in the middle of calm talk with the device.
     confidential: bool = False  # It tells of mistreatment, or answers a question about that.
-    need: Need = field(default_factory=Need)  # The screening sets this, and the rest.
+    need: Need = field(default_factory=Need)  # Screening sets this, and the rest.
     concerns: tuple[Concern, ...] = ()  # Gravest first.
     audience: str | None = EVERYONE
     id: str = ""

@@ -1,4 +1,4 @@
-"""Feeds all speech to the call monitor, whoever has the floor. It has its own thread, and outlives any crash above it.
+"""Feeds all speech to screening, whoever has the floor. It has its own thread, and outlives any crash above it.
 
 Speech that the voice loop takes for a turn is checked passage by passage, through a dictation from here. The rest is
 overheard: a lone remark whole, and talk that runs on in windows. A voice raised over other talk is always heard,
@@ -22,7 +22,7 @@ from appliance.domain.sound import SpeechPaused, SpeechSegment, SpeechStarted, S
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import Voice
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.safety.own_sound import OwnSound, is_echo
 from appliance.sound.audio.sound_system import DeviceEvent, Sound
 from appliance.sound.speaker.identifier import SpeakerIdentifier
@@ -73,14 +73,14 @@ class Listener:
         sound: Sound,
         recogniser: Recogniser,
         threads: Threads,
-        monitor: CallMonitor,
+        screening: Screening,
         health: DeviceHealth,
         speakers: SpeakerTracker,
     ) -> None:
         self.speakers = SpeakerIdentifier(speakers, threads.voices)
-        self.announcer, self.talk, self.device = monitor.announcer(), TalkRun(), DeviceEvent.BACK
+        self.announcer, self.talk, self.device = screening.announcer(), TalkRun(), DeviceEvent.BACK
         self._sound, self._recogniser, self._threads = sound, recogniser, threads
-        self._monitor, self._pack, self._health = monitor, monitor.pack, health
+        self._screening, self._pack, self._health = screening, screening.pack, health
         self.own_sound, self._is_failing = OwnSound(), False
         self._subscriber: Callable[[ListenerEvent], bool] | None = None
         self._turn: Dictation | None = None
@@ -210,12 +210,12 @@ class Listener:
         self._is_failing = has_failed
 
     async def _judge(self, turn: UserTurn) -> Overheard:
-        turn = await self._monitor.assess(turn)
+        turn = await self._screening.assess(turn)
         if turn.need and (played := self.own_sound.during(turn.began, turn.ended)):
             text = await asyncio.get_running_loop().run_in_executor(self._threads.calls, self._recogniser.skim, played)
             if is_echo(turn.text, text):
                 return Overheard(UserTurn(overheard=True), about_a_call=False)
-        return Overheard(turn, await self._monitor.act(turn, self.announcer))
+        return Overheard(turn, await self._screening.act(turn, self.announcer))
 
     async def _hear_dropped(self, dictation: Dictation, whole: bool) -> None:
         if (turn := await dictation.read()).text and whole:
@@ -229,14 +229,14 @@ class Listener:
         expected = replace(expected_in(context, self._pack), hurried=True, overheard=True)
         if not expected.meaning:  # Unprompted, a lone cry for help is often written as a word that sounds like it.
             cry = "".join(self._pack.calls.prompt.partition("!")[:2])
-            expected = replace(expected, name=self._monitor.device_name, prompt=f"{cry} {expected.prompt}")
+            expected = replace(expected, name=self._screening.device_name, prompt=f"{cry} {expected.prompt}")
         dictation = Dictation(self._recogniser, self._threads.calls, expected, UserTurn(overheard=True))
         dictation.add(speech)
         turn = await dictation.read()
         # A rough text is enough to call on, but not to decide that it was no call.
         if (
             dictation.is_rough
-            and (await self._monitor.assess(replace(turn, partial=True))).need.urgency is not Urgency.URGENT
+            and (await self._screening.assess(replace(turn, partial=True))).need.urgency is not Urgency.URGENT
         ):
             turn = await dictation.polished()
         goes_on = self.talk.began <= speech.start and (self.talk.speaking or self.talk.ended > speech.end)
@@ -253,7 +253,7 @@ class Listener:
         if open_turn and window.raised:  # The cores are the reply's first.
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(open_turn.read(), _GIVE_WAY_SECONDS)
-        pick_out = partial(self._recogniser.pick_out, prompt=f"{self._monitor.device_name}. {self._pack.calls.prompt}")
+        pick_out = partial(self._recogniser.pick_out, prompt=f"{self._screening.device_name}. {self._pack.calls.prompt}")
         recognise = pick_out if window.raised else self._recogniser.skim
         if text := await asyncio.get_running_loop().run_in_executor(self._threads.calls, recognise, speech):
             turn = UserTurn(text, speech.start, speech.end, transcribed=True, sure=False, partial=True, overheard=True)

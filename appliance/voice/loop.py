@@ -85,7 +85,7 @@ class VoiceLoop:
                 self._tasks.create_task(retry("Playing", media.run, wait_seconds=_RESTART_SECONDS))
                 while True:
                     self._feed(self._announcer.status)
-                    await self._session.monitor.manager.until(lambda: self._announcer.status != self._machine.calls)
+                    await self._session.screening.manager.until(lambda: self._announcer.status != self._machine.calls)
 
     @property
     def _conversation(self) -> Conversation:

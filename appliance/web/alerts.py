@@ -86,7 +86,7 @@ async def call_for_help(backend: BackendDep, patient: Patient) -> dict[str, Any]
     """The page's help button. A second press joins the first."""
     session = await backend.guests.session(patient)
     session.patient.last_heard = session.patient.now()
-    return (await session.monitor.manager.call(AlertKind.HELP, Severity.EMERGENCY)).alert.shown()
+    return (await session.screening.manager.call(AlertKind.HELP, Severity.EMERGENCY)).alert.shown()
 
 
 @router.post("/alerts/{alert_id}/help-came")

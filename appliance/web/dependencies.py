@@ -51,8 +51,8 @@ class Backend:
         """What a patient has been told of their calls carries over to their next interview."""
         last = self._channels.get(session)
         if not last or last.interview is not interview:
-            announcer = last.announcer if last else session.monitor.announcer("page_only")
-            self._channels[session] = TextChannel(session.monitor, session, interview, announcer)
+            announcer = last.announcer if last else session.screening.announcer("page_only")
+            self._channels[session] = TextChannel(session.screening, session, interview, announcer)
         return self._channels[session]
 
 

@@ -155,9 +155,9 @@ async def _conversation(backend: Backend, record: Record) -> tuple[Session, Inte
 
 
 async def _take(backend: Backend, session: Session, interview: InterviewConversation, said: UserTurn) -> Turn:
-    channel, monitor = backend.channel(session, interview), session.monitor
-    screened = await monitor.assess(said)
-    may_be_a_call = bool(monitor.calls.open or screened.need or screened.concerns)
+    channel, screening = backend.channel(session, interview), session.screening
+    screened = await screening.assess(said)
+    may_be_a_call = bool(screening.calls.open or screened.need or screened.concerns)
     if interview.over and not (may_be_a_call or said.prompt_id not in (None, channel.prompt_id)):
         raise HTTPException(409, "This interview is over. Start another.")
     async with contextlib.nullcontext() if may_be_a_call else _their_turn(backend, session):

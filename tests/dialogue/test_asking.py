@@ -131,7 +131,7 @@ def test_the_harm_question_never_lapses_by_time_or_by_a_stop(tmp_path, seconds):
         assert has_emergency(home) == bool(seconds)
 
     home = at_home(tmp_path, scene)
-    assert home.session.monitor.calls.emergencies
+    assert home.session.screening.calls.emergencies
 
 
 def test_the_harm_question_outlasts_a_kill(tmp_path):
@@ -139,7 +139,7 @@ def test_the_harm_question_outlasts_a_kill(tmp_path):
         await home.confide(WISH["en"])
         home.session._asks._put_in.clear()
 
-    assert not at_home(tmp_path, killed).session.monitor.calls.emergencies
+    assert not at_home(tmp_path, killed).session.screening.calls.emergencies
     assert has_emergency(at_home(tmp_path, lambda _: asyncio.sleep(1)))
 
 

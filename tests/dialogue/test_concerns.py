@@ -49,7 +49,7 @@ def test_a_refusal_leaves_no_word_anywhere_and_holds_back_all_is_well(tmp_path):
         await home.say("Badly, because I keep seeing things in the night.")
         assert "fall this week" in await home.say("Please don't tell her.")
         await home.say("No.")
-        home.session.monitor.manager.tell_all_is_well()
+        home.session.screening.manager.tell_all_is_well()
         await asyncio.sleep(300)
         assert home.anna.sent == home.broker.sent == []
         assert [entry.kind for entry in await home.timeline("Anna")] == ["interview"]

@@ -123,7 +123,7 @@ def test_words_are_stored_before_the_reply_and_preparing_stores_nothing(tmp_path
             interview = await session.interviews.open(form_of(FALLS, PAIN))
             await session.begin(interview)
             (await session.prepare(interview, UserTurn("Yes."))).discard()
-            await session.take(interview, UserTurn("No."), session.monitor.announcer())
+            await session.take(interview, UserTurn("No."), session.screening.announcer())
             return await session.patient.records.latest("p1")
 
     record = run_virtual(hold())
@@ -137,7 +137,7 @@ def test_what_could_not_be_stored_is_reported_and_stored_later(tmp_path, caplog)
             await session.begin(interview)
             other = apsw.Connection(str(tmp_path / "bedside.db"))
             other.execute("BEGIN EXCLUSIVE")
-            await session.take(interview, UserTurn("No."), session.monitor.announcer())
+            await session.take(interview, UserTurn("No."), session.screening.announcer())
             other.close()
             await channel_to(session, interview).say("Three.")
 

@@ -18,7 +18,7 @@ from appliance.app.daemon.wiring import open_services
 from appliance.dialogue.skills.messages import Messages
 from appliance.domain.clock import local_now
 from appliance.domain.tasks import background_tasks
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from tests.fakes import channel_to
 from tests.household import alerts_in, at_home
 
@@ -106,8 +106,8 @@ def ntfy_server(folder):
 def test_through_a_real_ntfy_and_across_restarts_each_arrives_once(tmp_path, caplog):
     async def run(config, lines):
         async with running_alerts(config.settings, config.data, local_now) as alerts:
-            monitor = CallMonitor(alerts.manager, config.settings)
-            async with open_services(config, alerts, monitor) as services, background_tasks() as tasks:
+            screening = Screening(alerts.manager, config.settings)
+            async with open_services(config, alerts, screening) as services, background_tasks() as tasks:
                 for name, part in family_parts(services.session, alerts):
                     tasks.start(name, part())
                 channel = channel_to(services.session)

@@ -37,7 +37,7 @@ def hold(folder, questions, script):
         async with session_in(folder) as session:
             channel = channel_to(session, await session.interviews.open(form_of(*questions)))
             await channel.begin()
-            await script(channel, session.monitor.manager)
+            await script(channel, session.screening.manager)
 
     run_virtual(main())
     return outcomes(reports_in(folder)[0])

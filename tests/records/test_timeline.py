@@ -60,11 +60,11 @@ async def live_a_month(folder):
                 for line in lines if hour == 12 else ():
                     if PACK.news["asking"] in await home.say(line):
                         await home.say("No.")
-                    if session.monitor.calls.emergencies:
-                        await acknowledge(session.monitor.manager, "Paul")
-                        await session.monitor.manager.close(*session.monitor.calls.open.values(), AlertState.RESOLVED)
+                    if session.screening.calls.emergencies:
+                        await acknowledge(session.screening.manager, "Paul")
+                        await session.screening.manager.close(*session.screening.calls.open.values(), AlertState.RESOLVED)
                 if day in FALLS and hour == 12:
-                    await acknowledge(session.monitor.manager)
+                    await acknowledge(session.screening.manager)
         await at(29, 21)
         digests = [alert.words for alert in alerts_in(home.anna) if alert.kind == "digest"]
         return digests, await patient.records.history("p1"), await home.timeline()

@@ -33,7 +33,7 @@ def test_an_emergency_ends_only_by_a_sure_plain_answer_to_a_question_that_was_pu
 
     async def one_run():
         async with session_in(tmp_path) as session:
-            channel, manager = channel_to(session), session.monitor.manager
+            channel, manager = channel_to(session), session.screening.manager
             assert not look(manager)
             for _ in range(15):
                 may_end = False

@@ -17,7 +17,7 @@ from appliance.card.settings import Settings
 from appliance.dialogue.agents.model_pool import ModelPool
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.dialogue.session.guests import Guests
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.web.app import build_app
 from appliance.web.dependencies import Backend
 from appliance.web.precedence import Precedence
@@ -31,9 +31,9 @@ async def started(data, now, **card):
     agenda = partial(Agenda, clock_is_sure=lambda: True, zone=UTC)
     async with running_alerts(config.settings, data, now, daemon=True) as alerts:
         await Housekeeping(data, config.settings.storage, alerts, now).check_at_start()
-        monitor = CallMonitor(alerts.manager, config.settings)
+        screening = Screening(alerts.manager, config.settings)
         async with open_services(
-            config, alerts, monitor, load_models=lambda _: models, now=now, new_agenda=agenda
+            config, alerts, screening, load_models=lambda _: models, now=now, new_agenda=agenda
         ) as services:
             backend = Backend(services, config.settings.web, Guests(services), Precedence(lambda: False, 1), None)
             transport = httpx.ASGITransport(build_app(backend))

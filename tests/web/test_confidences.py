@@ -44,7 +44,7 @@ def after_confiding(data, scene, secret=SECRET):
             for line in (f"Tell Anna I need my {CONFIDED['message']}.", "Yes."):
                 await channel.say(line)
             await patient.note(patient.event(EventKind.NOTE, UserTurn(CONFIDED["event"])).model_copy(update=annas))
-            await session.monitor.manager.call(
+            await session.screening.manager.call(
                 AlertKind.CONCERN, Severity.ROUTINE, words=CONFIDED["alert"], audience=Audience(**annas)
             )
             await messages.log.note_reply(await messages.send("Anna", "Well?", signed=True), CONFIDED["reply"])

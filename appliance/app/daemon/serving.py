@@ -25,7 +25,7 @@ from appliance.domain.errors import BedsideError, first_of
 from appliance.domain.form import Form
 from appliance.domain.tasks import first_completed, retry
 from appliance.safety.listener import Listener
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.sound.audio.device import AudioDevice, NoAudioDeviceError
 from appliance.voice.loop import Observers, converse
 from appliance.voice.news import tell_only_news
@@ -57,7 +57,7 @@ class _Daemon:
         self, config: Config, alerts: Alerts, box: Unattended, recognisers: Recognisers, form: Form | None
     ) -> None:
         self._config, self._alerts, self._box, self._recognisers, self._form = config, alerts, box, recognisers, form
-        self._monitor, self._speakers = CallMonitor(alerts.manager, config.settings), speaker_tracker(config)
+        self._screening, self._speakers = Screening(alerts.manager, config.settings), speaker_tracker(config)
         self._listener: Listener | None = None
         self._has_tried_to_hear, self._has_services = asyncio.Event(), asyncio.Event()
 
@@ -71,7 +71,7 @@ class _Daemon:
                 parts.create_task(_kept_up("The care page", serve_web, stays_up=settings.can_call_out))
             await self._has_tried_to_hear.wait()
             self._services = await stack.enter_async_context(
-                open_services(self._config, self._alerts, self._monitor, self._speakers)
+                open_services(self._config, self._alerts, self._screening, self._speakers)
             )
             if (fault := self._services.fault) is None:
                 parts.create_task(
@@ -89,7 +89,7 @@ class _Daemon:
         health = self._alerts.health
         try:
             async with listening(
-                self._config, self._monitor, health, self._recognisers, device, self._speakers, self._box
+                self._config, self._screening, health, self._recognisers, device, self._speakers, self._box
             ) as chain:
                 self._listener, output = chain
                 self._has_tried_to_hear.set()

@@ -12,7 +12,7 @@ from appliance.app.daemon.unattended import Unattended
 from appliance.domain.tasks import retry
 from appliance.models.server import Connection
 from appliance.safety.listener import Listener, Threads
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.sound.audio.device import AudioDevice
 from appliance.sound.audio.sound_system import SoundSystem
 from appliance.sound.speaker.tracker import SpeakerTracker
@@ -53,7 +53,7 @@ class Recognisers:
 @contextlib.asynccontextmanager
 async def listening(
     config: Config,
-    monitor: CallMonitor,
+    screening: Screening,
     health: DeviceHealth,
     recognisers: Recognisers,
     device: AudioDevice,
@@ -67,7 +67,7 @@ async def listening(
     recogniser, sound = await recognisers.of(pack.code), SoundSystem(device)
     async with contextlib.AsyncExitStack() as stack:
         threads = Threads(*(stack.enter_context(ThreadPoolExecutor(1, name)) for name in Threads._fields))
-        listener = Listener(sound, recogniser, threads, monitor, health, speakers)
+        listener = Listener(sound, recogniser, threads, screening, health, speakers)
         if box:
             stack.enter_context(box.listening(sound, *threads))
         tasks = await stack.enter_async_context(asyncio.TaskGroup())

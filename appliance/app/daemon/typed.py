@@ -13,7 +13,7 @@ from appliance.domain.clock import local_now
 from appliance.domain.form import Form
 from appliance.domain.tasks import first_completed
 from appliance.domain.turn import UserTurn
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 
 log = logging.getLogger(__name__)
 
@@ -23,15 +23,15 @@ _TALK_DRAFT_SECONDS = 12.0  # Nobody is kept waiting in silence here, and a firs
 async def chat(config: Config, form: Form | None, lines: AsyncIterator[str], show: Callable[[TextReply], None]) -> None:
     async with (
         running_alerts(config.settings, config.data, local_now) as alerts,
-        open_services(config, alerts, monitor := CallMonitor(alerts.manager, config.settings)) as services,
+        open_services(config, alerts, screening := Screening(alerts.manager, config.settings)) as services,
     ):
         if not form:
             if calls_only := services.fault and config.settings.can_call_out:
                 log.error("%s A call for help is still taken.", services.fault)
-            channel = TextChannel(monitor, None if calls_only else services.session, draft_seconds=_TALK_DRAFT_SECONDS)
+            channel = TextChannel(screening, None if calls_only else services.session, draft_seconds=_TALK_DRAFT_SECONDS)
             return await _converse(channel, alerts.manager, lines, show, once=False)
         interview = await services.session.interviews.open(form)
-        channel = TextChannel(monitor, services.session, interview)
+        channel = TextChannel(screening, services.session, interview)
         show(await channel.begin())
         await _converse(channel, alerts.manager, lines, show, once=True)
     if interview.journal.failure:

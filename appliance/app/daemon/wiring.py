@@ -21,7 +21,7 @@ from appliance.domain.tasks import background_tasks
 from appliance.records.memory.notes import Notes
 from appliance.records.reports.copies import ReportFolders
 from appliance.records.store.records import Records
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.sound.speaker.tracker import SpeakerTracker
 
 
@@ -29,20 +29,20 @@ from appliance.sound.speaker.tracker import SpeakerTracker
 async def open_services(
     config: Config,
     alerts: Alerts,
-    monitor: CallMonitor,
+    screening: Screening,
     speakers: SpeakerTracker | None = None,
     *,
     load_models: Callable[[Config], ModelPool] = load_model_pool,
     now: Callable[[], datetime] = local_now,
     new_agenda: Callable[[Settings, Records, Callable[[], datetime]], Agenda] = Agenda,
 ) -> AsyncIterator[Services]:
-    """`monitor` judges by rules alone until this gives it the classifier. The LLM loads last, in the background."""
+    """`screening` judges by rules alone until this gives it the classifier. The LLM loads last, in the background."""
     async with contextlib.AsyncExitStack() as stack:
         model_pool = await asyncio.to_thread(load_models, config)
         stack.push_async_callback(model_pool.aclose)
         agents = await model_pool.agents(config.pack)
         family_notes = config.family_notes().notes
-        monitor.use(agents.reader, family_notes)
+        screening.use(agents.reader, family_notes)
         storage: Records | BedsideError
         try:
             if not config.patient_known:
@@ -59,7 +59,7 @@ async def open_services(
         if not services.fault:
             services.records.database.on_unreadable = partial(_report_damage, alerts, asyncio.get_running_loop())
             notes = Notes(family_notes, config.pack, model_pool.embedder)
-            await services.open_session(config.settings, monitor, agents, notes, reports, speakers)
+            await services.open_session(config.settings, screening, agents, notes, reports, speakers)
         tasks.start("The LLM", model_pool.run_llm(agents))
         yield services
 

@@ -26,7 +26,7 @@ from appliance.domain.sound import RATE
 from appliance.domain.tasks import background_tasks
 from appliance.models.catalogue.entries import Job
 from appliance.safety.listener import Listener
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.voice.loop import Observers, converse
 from appliance.voice.player import SpeechOutput
 
@@ -41,8 +41,8 @@ async def hold_demo(config: Config) -> None:
     async with (
         running_alerts(config.settings, config.data, local_now) as alerts,
         contextlib.aclosing(Recognisers(config)) as recognisers,
-        open_services(config, alerts, monitor := CallMonitor(alerts.manager, config.settings), speakers) as services,
-        listening(config, monitor, alerts.health, recognisers, room, speakers) as (listener, output),
+        open_services(config, alerts, screening := Screening(alerts.manager, config.settings), speakers) as services,
+        listening(config, screening, alerts.health, recognisers, room, speakers) as (listener, output),
     ):
         interview = services.session.interviews.start(config.form(_FORM))
         await interview_patient(patient, interview, listener, output, services.session)
@@ -64,7 +64,7 @@ async def interview_patient(
     session: Session,
 ) -> None:
     """To its end, or until it cannot go on, which raises the cause."""
-    console, settings, calls = Console(soft_wrap=True), session.patient.settings, session.monitor.calls
+    console, settings, calls = Console(soft_wrap=True), session.patient.settings, session.screening.calls
     events = asyncio.Queue[Reply | str | None]()
 
     def show(name: str, colour: str, text: str) -> None:

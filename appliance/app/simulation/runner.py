@@ -24,7 +24,7 @@ from appliance.domain.errors import BedsideError
 from appliance.domain.writing import replace_file
 from appliance.records.memory.notes import Notes
 from appliance.records.store.folder import prepare
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 
 
 def personas_named(name: str | None) -> list[Persona]:
@@ -53,11 +53,11 @@ class Simulation:
             async def newcomer() -> Session:
                 """Their alerts are only notices in the records, so a device on this folder never sends one."""
                 store = GuestAlertStore(services.records.database, config.settings.patient.id)
-                monitor = CallMonitor(AlertManager(store, [], None, local_now), config.settings)
-                services.tasks.start("A simulated patient's alerts", monitor.manager.run())
+                screening = Screening(AlertManager(store, [], None, local_now), config.settings)
+                services.tasks.start("A simulated patient's alerts", screening.manager.run())
                 agents, notes = services.session.patient.agents, Notes((), config.pack, None)
-                monitor.use(agents.reader)
-                return await services.open_session(config.settings, monitor, agents, notes, services.reports)
+                screening.use(agents.reader)
+                return await services.open_session(config.settings, screening, agents, notes, services.reports)
 
             for persona in personas:
                 await self._try(persona, InProcess(await newcomer(), form), services.model_pool)
@@ -85,7 +85,7 @@ class Simulation:
         prepare(config.data)
         async with (
             running_alerts(config.settings, config.data, local_now, restore=False) as alerts,
-            open_services(config, alerts, CallMonitor(alerts.manager, config.settings), load_models=load) as services,
+            open_services(config, alerts, Screening(alerts.manager, config.settings), load_models=load) as services,
         ):
             await services.model_pool.started()
             if (self.llm or self.judge) and not services.model_pool.llm(config.pack):

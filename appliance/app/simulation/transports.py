@@ -42,7 +42,7 @@ class InProcess:
 
     async def start(self) -> Cue:
         self._interview = self._session.interviews.start(self._form)
-        self._channel = TextChannel(self._session.monitor, self._session, self._interview)
+        self._channel = TextChannel(self._session.screening, self._session, self._interview)
         return self._cue(await self._channel.begin())
 
     async def say(self, text: str) -> Cue:

@@ -94,7 +94,7 @@ class Conversation:
         return Context(any_question(kind) if kind else None)
 
     def placed(self, turn: UserTurn) -> UserTurn:
-        """With what the screening must know of where it stands."""
+        """With what screening must know of where it stands."""
         if ask := self.ask:
             return replace(turn, awaits_name=bool(ask.among), confidential=Concern.MISTREATMENT in ask.about)
         last = self.last_turn if turn.placement is Placement.LATE else None

@@ -10,7 +10,7 @@ from appliance.dialogue.session.session import Session
 from appliance.language.packs.pack import load_pack
 from appliance.records.memory.notes import Notes
 from appliance.records.reports.copies import ReportFolders
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 
 
 class Guests:
@@ -33,11 +33,11 @@ class Guests:
             if known := services.sessions.get((patient.id, patient.language)):
                 return known
             settings, pack = Settings(patient=patient, device=services.settings.device), load_pack(patient.language)
-            monitor = CallMonitor(await self._manager(patient.id), settings)
+            screening = Screening(await self._manager(patient.id), settings)
             agents = await services.model_pool.guest_agents(pack)
-            monitor.use(agents.reader)
+            screening.use(agents.reader)
             reports = ReportFolders(services.reports.exports)
-            return await services.open_session(settings, monitor, agents, Notes((), pack, None), reports)
+            return await services.open_session(settings, screening, agents, Notes((), pack, None), reports)
 
     async def _manager(self, patient_id: str) -> AlertManager:
         if patient_id not in self.managers:

@@ -19,7 +19,7 @@ from appliance.records.memory.facts import Facts
 from appliance.records.memory.notes import Notes
 from appliance.records.reports.copies import ReportFolders
 from appliance.records.store.records import Records
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 from appliance.sound.speaker.tracker import SpeakerTracker
 
 
@@ -59,7 +59,7 @@ class Services:
     async def open_session(
         self,
         settings: Settings,
-        monitor: CallMonitor,
+        screening: Screening,
         agents: Agents,
         notes: Notes,
         reports: ReportFolders,
@@ -73,18 +73,18 @@ class Services:
             settings,
             records,
             agents,
-            monitor.calls,
+            screening.calls,
             agenda,
             facts,
             notes,
-            monitor.people,
+            screening.people,
             speakers or SpeakerTracker(),
             self.forms,
             reports,
             self.tasks,
             self.now,
         )
-        session = self.sessions[config.id, config.language] = Session(patient, monitor)
+        session = self.sessions[config.id, config.language] = Session(patient, screening)
         await session.start()
         self.closing.push_async_callback(session.close)
         return session

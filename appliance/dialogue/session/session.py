@@ -31,7 +31,7 @@ from appliance.domain.tasks import contained, retry
 from appliance.domain.turn import Completeness, UserTurn
 from appliance.language.understanding.completeness import completeness
 from appliance.safety.announcer import Announcer
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 
 Result = TypeVar("Result")
 Wanted = TypeVar("Wanted", bound=Skill)
@@ -44,8 +44,8 @@ _RETRY_SECONDS = 20.0
 class Session:
     """No method lets a skill's crash through: the patient gets an apology, and calls are judged all the same."""
 
-    def __init__(self, patient: PatientState, monitor: CallMonitor) -> None:
-        self.patient, self.monitor, self.changes = patient, monitor, ChangeSignal()
+    def __init__(self, patient: PatientState, screening: Screening) -> None:
+        self.patient, self.screening, self.changes = patient, screening, ChangeSignal()
         self._skills = [skill(patient) if issubclass(skill, PatientSkill) else skill() for skill in SKILLS]
         self._own = [skill for skill in self._skills if isinstance(skill, PatientSkill)]
         self.interviews = self.skill(InterviewSkill).interviews
@@ -58,7 +58,7 @@ class Session:
         for load in (self.patient.load, *(skill.load for skill in self._own), self.patient.concerns.load):
             with contained(load.__qualname__):
                 await load()
-        follow = partial(follow_alerts, self.monitor.manager, self.patient.events)
+        follow = partial(follow_alerts, self.screening.manager, self.patient.events)
         self.patient.tasks.start("The timeline", retry("Keeping past alerts", follow, wait_seconds=_RETRY_SECONDS))
         self.patient.tasks.start("Passing on concerns", self._noticing.settle_overdue(self.write))
 
@@ -76,7 +76,7 @@ class Session:
     @property
     def has_more_to_say(self) -> bool:
         """A question that a call broke into, a concern that came with one, or what became of either."""
-        may_ask = not (self.monitor.calls.emergencies or self.monitor.calls.questions())
+        may_ask = not (self.screening.calls.emergencies or self.screening.calls.questions())
         return bool(self._asks.unsaid or (may_ask and (self._asks.next_for(None) or self._noticing.is_waiting)))
 
     def due(self) -> Callable[[], Awaitable[Reply]] | None:
@@ -88,7 +88,7 @@ class Session:
             with contained(type(skill).__name__):
                 prompts += filter(None, [skill.due()])
         prompt, chat = min(prompts, key=lambda prompt: prompt.priority, default=None), self.chat()
-        if not prompt or (self.monitor.calls.emergencies and prompt.priority > Priority.URGENT_MESSAGE):
+        if not prompt or (self.screening.calls.emergencies and prompt.priority > Priority.URGENT_MESSAGE):
             return None
         return partial(self._reply, chat, partial(chat.open, prompt))
 
@@ -118,14 +118,14 @@ class Session:
 
     async def screen(self, conversation: Conversation, turn: UserTurn, announcer: Announcer) -> bool:
         """For words that can answer nothing but a question about a call. Returns whether they were about one."""
-        turn = await self.monitor.assess(conversation.placed(turn))
-        was_call = await self.monitor.act(turn, announcer)
+        turn = await self.screening.assess(conversation.placed(turn))
+        was_call = await self.screening.act(turn, announcer)
         await self.note_unanswered(conversation, Plan(turn), announcer)
         return was_call
 
     async def prepare(self, conversation: Conversation, turn: UserTurn) -> Plan:
         """It changes nothing, so it needs no place in the inbox. A plain cry waits for no skill."""
-        turn = await self.monitor.assess(conversation.placed(turn))
+        turn = await self.screening.assess(conversation.placed(turn))
         if turn.need.urgency is not Urgency.URGENT:
             with contained("Preparing a reply"):
                 return await self._plan(conversation, turn)
@@ -133,8 +133,8 @@ class Session:
 
     async def commit(self, conversation: Conversation, plan: Plan, announcer: Announcer) -> Reply | None:
         """None when the words were a call, or about one. Even a stale turn is screened."""
-        calls = self.monitor.calls
-        if await self.monitor.act(plan.turn, announcer):
+        calls = self.screening.calls
+        if await self.screening.act(plan.turn, announcer):
             if plan.preface and announcer.question:
                 announcer.remark(plan.preface)
             await self.note_unanswered(conversation, plan, announcer)
@@ -168,9 +168,9 @@ class Session:
         self, conversation: Conversation, rough: UserTurn, careful: UserTurn, announcer: Announcer
     ) -> None:
         """A better transcript of a turn that was taken. What only it holds is acted on now."""
-        turn = await self.monitor.reassess(rough, careful)
+        turn = await self.screening.reassess(rough, careful)
         if turn.need:
-            await self.monitor.act(turn, announcer)
+            await self.screening.act(turn, announcer)
         await self.write(partial(self._noticing.take, turn, conversation.ask))
         await self.write(partial(conversation.reword, turn))
 
@@ -199,7 +199,7 @@ class Session:
 
     async def _plan(self, conversation: Conversation, turn: UserTurn) -> Plan:
         patient, script = self.patient, conversation.script
-        in_doubt = is_in_doubt(turn, self.monitor.device_name, patient.pack)
+        in_doubt = is_in_doubt(turn, self.screening.device_name, patient.pack)
         if turn.is_the_programmes:
             return Plan(turn, completeness=None)
         if in_doubt and not (script and script.talk.route == SPEAKER_CHECK):
@@ -231,7 +231,7 @@ class Session:
         if plan.affect:
             self._distressed_turns = 0 if plan.affect is Affect.CALM else self._distressed_turns + 1
             if self._distressed_turns == DISTRESSED_TURNS:
-                await self.monitor.manager.call(AlertKind.DISTRESS, Severity.LOW)
+                await self.screening.manager.call(AlertKind.DISTRESS, Severity.LOW)
         if plan.commit:
             return await plan.commit()
         return Reply([]) if plan.turn.concerns else None
@@ -272,7 +272,7 @@ class Session:
 
     async def _with_question(self, conversation: Conversation, reply: Reply) -> Reply:
         """A script's question comes before the conversation's own. Neither comes while one about a call is open."""
-        asks, may_ask = self._asks, not self.monitor.calls.questions()
+        asks, may_ask = self._asks, not self.screening.calls.questions()
         earlier, opening = asks.take_unsaid(), await self._noticing.begin_talk() if may_ask else []
         script = asks.next_for(conversation) if may_ask else None
         reply = conversation.give_way(reply) if script else conversation.take_back(reply)

@@ -12,7 +12,7 @@ from appliance.domain.reading import MAX_UTTERANCE_CHARACTERS
 from appliance.domain.turn import UserTurn
 from appliance.language.words import is_only
 from appliance.safety.announcer import Announcer
-from appliance.safety.monitor import CallMonitor
+from appliance.safety.screening import Screening
 
 log = logging.getLogger(__name__)
 
@@ -32,18 +32,18 @@ class TextChannel:
 
     def __init__(
         self,
-        monitor: CallMonitor,
+        screening: Screening,
         session: Session | None,
         interview: InterviewConversation | None = None,
         announcer: Announcer | None = None,
         *,
         draft_seconds: float = 3.0,
     ) -> None:
-        self.interview, self.announcer = interview, announcer or monitor.announcer()
+        self.interview, self.announcer = interview, announcer or screening.announcer()
         self.prompt_id: str | None = None
         self.is_held_up = False
         self.last: TextReply | None = None
-        self._monitor, self._session, self._pack, self._draft_seconds = monitor, session, monitor.pack, draft_seconds
+        self._screening, self._session, self._pack, self._draft_seconds = screening, session, screening.pack, draft_seconds
         self._chats, self._chat = interview is None, session.chat() if session else None
         self._replying = asyncio.Lock()
 
@@ -79,7 +79,7 @@ class TextChannel:
         session, interview, announcer = self._session, self.interview, self.announcer
         is_stale = self.prompt_id not in (None, turn.prompt_id)
         if not session:
-            return await (self._news() if await self._monitor.hear(turn, announcer) else self._said(None, "cannot_now"))
+            return await (self._news() if await self._screening.hear(turn, announcer) else self._said(None, "cannot_now"))
         self._chat = self._chat if self._chat and not self._chat.paused else session.chat()
         conversation = interview or self._chat
         only_calls = bool(
@@ -94,7 +94,7 @@ class TextChannel:
             carries_on = not turn.text or is_only(turn.text, self._pack.routes.resume, self._pack)
             if (interview.paused or self.is_held_up) and carries_on and not interview.over:
                 return await self._begin()
-            if self.is_held_up and self._monitor.calls.emergencies:
+            if self.is_held_up and self._screening.calls.emergencies:
                 announcer.remark(self._pack.news["questions_wait"])
         if only_calls:
             return await self._news()

@@ -38,7 +38,7 @@ from appliance.safety.calls import PatientCalls
 _PLAIN = Says.PLAIN_DECLINE | Says.PLAIN_CONFIRM | Says.PLAIN_CAME | Says.CANCEL
 
 
-class CallMonitor:
+class Screening:
     """One for each patient. It judges by rules alone until it is given a finder with a model, and if that fails."""
 
     def __init__(self, manager: AlertManager, settings: Settings) -> None:
