@@ -170,7 +170,7 @@ def backup(
     card: CardOption = None,
     data: DataOption = None,
 ) -> None:
-    """Write one patient's interviews, memory and habits to a file, for `restore` on another device.
+    """Write one patient's interviews, memory and speaking style to a file, for `restore` on another device.
 
     The file is not encrypted. The card's settings and forms are not in it.
     """
