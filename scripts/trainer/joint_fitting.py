@@ -12,12 +12,12 @@ from sklearn.model_selection import GroupKFold
 
 from appliance.domain.answer import Verdict
 from appliance.language.understanding.classifier import MARK_WEIGHT, Floats, Head, HeadInfo, hashed, rbf, unit_rows
+from appliance.language.understanding.replies import READ_VERDICTS
 from trainer.fitting import HeadSettings, Trainer, whitening_of, word_matrix
 
 _FOLDS = 5
 _MOST_STEPS = 60
 _WEIGHT_STEP = 1 / 4  # Coarse word weights compress well.
-_VERDICTS = list(Verdict)
 
 
 @dataclass(frozen=True)
@@ -57,11 +57,11 @@ def fit_jointly(
 ) -> tuple[Head, list[dict[str, dict[Verdict, float]]]]:
     """The head, and each example's cross-validated chances. Each list in `kin` names questions that share weights."""
     questions = sorted({question for each in examples for question in each.verdicts})
-    targets = np.zeros((len(examples), len(questions), len(_VERDICTS)), np.float32)
+    targets = np.zeros((len(examples), len(questions), len(READ_VERDICTS)), np.float32)
     for row, each in zip(targets, examples, strict=True):
         for question, verdict in each.verdicts.items():
             # One that answers every question would otherwise count a dozen times.
-            row[questions.index(question), _VERDICTS.index(verdict)] = each.weight / np.sqrt(len(each.verdicts))
+            row[questions.index(question), READ_VERDICTS.index(verdict)] = each.weight / np.sqrt(len(each.verdicts))
 
     embeddings = trainer.embeddings([each.text for each in examples])
     shares = np.array([each.weight if each.source == "written" else 1e-6 for each in examples], np.float32)
@@ -77,7 +77,7 @@ def fit_jointly(
         models.append(_fit(features.of(seen), targets[seen], sharing))
         held_out[unseen] = softmax(features.of(unseen).scores(models[-1]).reshape(targets[unseen].shape), axis=2)
     of_kernel, of_words = np.split(np.mean(models, axis=0), [len(landmarks)])
-    labels = [f"{question} {verdict}" for question in questions for verdict in _VERDICTS]
+    labels = [f"{question} {verdict}" for question in questions for verdict in READ_VERDICTS]
     head = Head(
         HeadInfo(embedder=trainer.checksum, labels=labels, gamma=settings.gamma),
         landmarks,
@@ -86,7 +86,7 @@ def fit_jointly(
         np.zeros(len(labels), np.float32),
     )
     return head, [
-        {question: dict(zip(_VERDICTS, own, strict=True)) for question, own in zip(questions, row, strict=True)}
+        {question: dict(zip(READ_VERDICTS, own, strict=True)) for question, own in zip(questions, row, strict=True)}
         for row in held_out.tolist()
     ]
 
@@ -104,7 +104,7 @@ def _sharing(questions: Sequence[str], kin: Sequence[Sequence[str]]) -> Floats:
     members = np.array([[question in family for question in questions] for family in kin], np.float32)
     values, vectors = np.linalg.eigh(np.eye(len(questions)) + members.T @ members)
     root = vectors * np.sqrt(values / values.mean()) @ vectors.T
-    return np.asarray(np.kron(root, np.eye(len(_VERDICTS))), np.float32)
+    return np.asarray(np.kron(root, np.eye(len(READ_VERDICTS))), np.float32)
 
 
 def _fit(features: _Features, targets: Floats, sharing: Floats) -> Floats:

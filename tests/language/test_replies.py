@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from appliance.app.daemon.loading import find_embedder, readers_on
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.language.packs.pack import all_packs, load_pack
-from appliance.language.understanding.replies import ReplyReader
+from appliance.language.understanding.replies import READ_VERDICTS, ReplyReader
 from appliance.language.understanding.reply_rules import Ask, ask_of
 
 
@@ -84,6 +84,12 @@ def test_the_classifier_reads_other_words_too(trained, language, kind, reply, ve
     assert trained[language].verdict(kind, "", reply) is verdict
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", YesNoKind)
+def test_the_head_has_every_label_that_the_reader_asks_for(trained, kind):
+    assert trained["en"].verdict(kind, "", "The blackbird is back on the fence") in READ_VERDICTS
+
+
 NO_DENIALS = cases("""
 en harm unclear Not today|Not yet|No, not while Anna's here|I've been putting a few tablets by|I don't think so|No?
 en harm unclear Not really|No, but I wish I could|No, I'm leaving that to the winter
@@ -98,7 +104,7 @@ class SureOfNo:
     thresholds = dict.fromkeys(("supported", "unsupported", "denial", "privacy"), 0.5)
 
     def probabilities(self, text, marks):
-        return {f"{ask} {verdict}": float(verdict is Verdict.NO) for ask in Ask for verdict in Verdict}
+        return {f"{ask} {verdict}": float(verdict is Verdict.NO) for ask in Ask for verdict in READ_VERDICTS}
 
 
 @pytest.mark.parametrize("classifier", [None, SureOfNo()])
@@ -185,4 +191,4 @@ def test_a_wish_for_privacy_in_other_words(trained):
 
 @given(st.text(), st.sampled_from(YesNoKind), st.sampled_from(list(all_packs())))
 def test_any_text_gets_a_verdict(text, kind, language):
-    assert ReplyReader(load_pack(language)).verdict(kind, text, text) in Verdict
+    assert ReplyReader(load_pack(language)).verdict(kind, text, text) in READ_VERDICTS

@@ -13,6 +13,8 @@ from appliance.language.understanding.reply_rules import Ask, Reply, ask_of
 
 # The head also answers this question of every reply, beside each `Ask`.
 PRIVACY = "privacy"
+# The head has no label for the other verdicts, which are the dialogue's.
+READ_VERDICTS = (Verdict.YES, Verdict.NO, Verdict.UNCLEAR, Verdict.ELSEWHERE)
 OPPOSITE = {Verdict.YES: Verdict.NO, Verdict.NO: Verdict.YES}
 
 
@@ -62,5 +64,5 @@ def threshold_for(ask: Ask, said: Reply, verdict: Verdict) -> str | None:
 def _chances(classifier: Classifier, asked: str, said: Reply) -> dict[Verdict, float]:
     """The head has a label for each question and verdict. Only those of one question compete."""
     every = classifier.probabilities(said.text, said.marks)
-    odds = {verdict: every[f"{asked} {verdict}"] for verdict in Verdict}
+    odds = {verdict: every[f"{asked} {verdict}"] for verdict in READ_VERDICTS}
     return {verdict: each / sum(odds.values()) for verdict, each in odds.items()}
