@@ -6,7 +6,7 @@ from appliance.app.daemon.loading import find_embedder, readers_on
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.language.packs.pack import all_packs, load_pack
 from appliance.language.understanding.replies import READ_VERDICTS, ReplyReader
-from appliance.language.understanding.reply_rules import Ask, ask_of
+from appliance.language.understanding.reply_rules import QuestionKind, kind_of_question
 
 
 def cases(table):
@@ -104,7 +104,7 @@ class SureOfNo:
     thresholds = dict.fromkeys(("supported", "unsupported", "denial", "privacy"), 0.5)
 
     def probabilities(self, text, marks):
-        return {f"{ask} {verdict}": float(verdict is Verdict.NO) for ask in Ask for verdict in READ_VERDICTS}
+        return {f"{ask} {verdict}": float(verdict is Verdict.NO) for ask in QuestionKind for verdict in READ_VERDICTS}
 
 
 @pytest.mark.parametrize("classifier", [None, SureOfNo()])
@@ -153,14 +153,14 @@ def test_each_pack_knows_its_own_offers(language):
     pack = load_pack(language)
     phrases = pack.phrases | pack.talk.phrases
     asks = {
-        "cancel_it": Ask.REMOVAL,
-        "confirm_forget_all": Ask.REMOVAL,
-        "confirm_learn_voice": Ask.REMOVAL,
-        "check_stop": Ask.STOP,
-        "any_reply": Ask.REPLY,
-        "medicine_offer": Ask.OFFER,
+        "cancel_it": QuestionKind.REMOVAL,
+        "confirm_forget_all": QuestionKind.REMOVAL,
+        "confirm_learn_voice": QuestionKind.REMOVAL,
+        "check_stop": QuestionKind.STOP,
+        "any_reply": QuestionKind.REPLY,
+        "medicine_offer": QuestionKind.OFFER,
     }
-    assert {key: ask_of(YesNoKind.OFFER, phrases[key][0], pack) for key in asks} == asks
+    assert {key: kind_of_question(YesNoKind.OFFER, phrases[key][0], pack) for key in asks} == asks
 
 
 @pytest.mark.parametrize(

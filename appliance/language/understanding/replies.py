@@ -9,9 +9,9 @@ from appliance.domain.answer import Verdict, YesNoKind
 from appliance.language.packs.pack import Pack
 from appliance.language.packs.replies import Meaning
 from appliance.language.understanding.classifier import Classifier
-from appliance.language.understanding.reply_rules import Ask, Reply, ask_of
+from appliance.language.understanding.reply_rules import QuestionKind, ReplyWords, kind_of_question
 
-# The head also answers this question of every reply, beside each `Ask`.
+# The head also answers this question of every reply, beside each `QuestionKind`.
 PRIVACY = "privacy"
 # The head has no label for the other verdicts, which are the dialogue's.
 READ_VERDICTS = (Verdict.YES, Verdict.NO, Verdict.UNCLEAR, Verdict.ELSEWHERE)
@@ -25,7 +25,7 @@ class ReplyReader:
         self._pack, self._classifier = pack, classifier
 
     def verdict(self, kind: YesNoKind, question: str, reply: str) -> Verdict:
-        ask, said = ask_of(kind, question, self._pack), Reply(reply, self._pack)
+        ask, said = kind_of_question(kind, question, self._pack), ReplyWords(reply, self._pack)
         if verdict := said.plain_verdict(ask):
             return verdict
         if not self._classifier:
@@ -34,26 +34,26 @@ class ReplyReader:
 
     def wants_privacy(self, reply: str) -> bool:
         """Whether it asks that someone not be told, whichever question it follows."""
-        said = Reply(reply, self._pack)
+        said = ReplyWords(reply, self._pack)
         if Meaning.PRIVACY in said.meanings or not said.rest or not self._classifier:
             return Meaning.PRIVACY in said.meanings
         return _chances(self._classifier, PRIVACY, said)[Verdict.YES] >= self._classifier.thresholds["privacy"]
 
 
-def weighed(ask: Ask, said: Reply, chances: Mapping[Verdict, float], thresholds: Mapping[str, float]) -> Verdict:
+def weighed(ask: QuestionKind, said: ReplyWords, chances: Mapping[Verdict, float], thresholds: Mapping[str, float]) -> Verdict:
     """The classifier's verdict, where it is sure enough and the rules do not forbid it."""
     verdict = max(chances, key=chances.__getitem__)
     if verdict is Verdict.ELSEWHERE:
         return said.opening_verdict(ask) or verdict
     if verdict is Verdict.UNCLEAR:
         return verdict
-    if ask is Ask.HARM and verdict is Verdict.NO:
+    if ask is QuestionKind.HARM and verdict is Verdict.NO:
         return verdict if said.may_deny_harm and chances[verdict] >= thresholds["denial"] else Verdict.UNCLEAR
     least = threshold_for(ask, said, verdict)
     return verdict if least and chances[verdict] - chances[OPPOSITE[verdict]] >= thresholds[least] else Verdict.UNCLEAR
 
 
-def threshold_for(ask: Ask, said: Reply, verdict: Verdict) -> str | None:
+def threshold_for(ask: QuestionKind, said: ReplyWords, verdict: Verdict) -> str | None:
     """It takes less to agree with the reply's opening words than to go without them. None is a veto."""
     opening = said.opens_with(ask)
     if opening is verdict:
@@ -61,7 +61,7 @@ def threshold_for(ask: Ask, said: Reply, verdict: Verdict) -> str | None:
     return None if opening is OPPOSITE[verdict] and not said.may_turn_to(ask, verdict) else "unsupported"
 
 
-def _chances(classifier: Classifier, asked: str, said: Reply) -> dict[Verdict, float]:
+def _chances(classifier: Classifier, asked: str, said: ReplyWords) -> dict[Verdict, float]:
     """The head has a label for each question and verdict. Only those of one question compete."""
     every = classifier.probabilities(said.text, said.marks)
     odds = {verdict: every[f"{asked} {verdict}"] for verdict in READ_VERDICTS}

@@ -18,7 +18,7 @@ _NEGATION_REACH = 3
 _STAMMER = re.compile(r"\b(\w{1,2})(?:-|\.\.\.|…) ?(?=\1)")
 
 
-class Ask(StrEnum):
+class QuestionKind(StrEnum):
     """The kinds of question, and the offers that are answered in words of their own."""
 
     OFFER = "offer"
@@ -34,10 +34,10 @@ class Ask(StrEnum):
     ALONE = "alone"
 
 
-def ask_of(kind: YesNoKind, question: str, pack: Pack) -> Ask:
+def kind_of_question(kind: YesNoKind, question: str, pack: Pack) -> QuestionKind:
     words = plain(question, pack)
     offers = pack.replies.offers.items() if kind is YesNoKind.OFFER else ()
-    return Ask(next((name for name, cue in offers if cue.search(words)), kind.value))
+    return QuestionKind(next((name for name, cue in offers if cue.search(words)), kind.value))
 
 
 def _says(yes: str, no: str) -> dict[Meaning, Verdict]:
@@ -50,29 +50,29 @@ def _proposal(yes: str, no: str) -> dict[Meaning, Verdict]:
 
 
 _VERDICTS = {
-    Ask.OFFER: _proposal("pass_on carry_on right", "privacy fine later keep remove wrong"),
-    Ask.REMOVAL: _proposal("remove carry_on right", "later keep wrong"),
-    Ask.STOP: _proposal("enough right", "carry_on"),
-    Ask.REPLY: _proposal("carry_on", "later keep"),
-    Ask.PERMISSION: _proposal("pass_on carry_on", "privacy fine later keep"),
-    Ask.INVITATION: _proposal("carry_on right", "later enough"),
-    Ask.CHECK: _says("okay right no_objection", "wrong"),
-    Ask.DONE: _says("done", "not_done later decline"),
-    Ask.HURT: _says("hurt", "unhurt fine think_not"),
-    Ask.HARM: _says("", "denial"),
-    Ask.ALONE: _says("alone right", "company"),
+    QuestionKind.OFFER: _proposal("pass_on carry_on right", "privacy fine later keep remove wrong"),
+    QuestionKind.REMOVAL: _proposal("remove carry_on right", "later keep wrong"),
+    QuestionKind.STOP: _proposal("enough right", "carry_on"),
+    QuestionKind.REPLY: _proposal("carry_on", "later keep"),
+    QuestionKind.PERMISSION: _proposal("pass_on carry_on", "privacy fine later keep"),
+    QuestionKind.INVITATION: _proposal("carry_on right", "later enough"),
+    QuestionKind.CHECK: _says("okay right no_objection", "wrong"),
+    QuestionKind.DONE: _says("done", "not_done later decline"),
+    QuestionKind.HURT: _says("hurt", "unhurt fine think_not"),
+    QuestionKind.HARM: _says("", "denial"),
+    QuestionKind.ALONE: _says("alone right", "company"),
 }
 # In a plain reply, these outweigh a bare yes or no: "Yes, in a minute", "No, nobody's here", "No, I don't mind".
 _OUTWEIGHS = {
-    Ask.PERMISSION: {Meaning.NO_OBJECTION},
-    Ask.INVITATION: {Meaning.LATER},
-    Ask.DONE: {Meaning.LATER, Meaning.NOT_DONE},
-    Ask.ALONE: {Meaning.ALONE, Meaning.COMPANY},
+    QuestionKind.PERMISSION: {Meaning.NO_OBJECTION},
+    QuestionKind.INVITATION: {Meaning.LATER},
+    QuestionKind.DONE: {Meaning.LATER, Meaning.NOT_DONE},
+    QuestionKind.ALONE: {Meaning.ALONE, Meaning.COMPANY},
 }
 _BARE = {Meaning.YES, Meaning.NO}
 # Other words often turn these round: "Yes, I'm on my way", "No, he's gone".
-_OFTEN_TURNED = {(Ask.DONE, Meaning.YES), (Ask.ALONE, Meaning.YES), (Ask.ALONE, Meaning.NO)}
-_OF_FACT = {Ask.CHECK, Ask.DONE, Ask.HURT, Ask.HARM, Ask.ALONE}
+_OFTEN_TURNED = {(QuestionKind.DONE, Meaning.YES), (QuestionKind.ALONE, Meaning.YES), (QuestionKind.ALONE, Meaning.NO)}
+_OF_FACT = {QuestionKind.CHECK, QuestionKind.DONE, QuestionKind.HURT, QuestionKind.HARM, QuestionKind.ALONE}
 _BESIDE_A_DENIAL = {Meaning.NO, Meaning.DENIAL, Meaning.HARMLESS, Meaning.FINE, Meaning.COURTESY}
 _WEAKENS_A_DENIAL = {Meaning.YES, Meaning.UNSURE, Meaning.THINK_SO, Meaning.THINK_NOT, Meaning.LATER, Meaning.PRIVACY}
 
@@ -85,7 +85,7 @@ class Phrase:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ReplyWords:
     text: str
     pack: Pack
 
@@ -161,7 +161,7 @@ class Reply:
             ),
         ]
 
-    def plain_verdict(self, ask: Ask) -> Verdict | None:
+    def plain_verdict(self, ask: QuestionKind) -> Verdict | None:
         """When its phrases are all that it says."""
         if self.rest or not self.meanings:
             return None if self.words else Verdict.UNCLEAR
@@ -170,17 +170,17 @@ class Reply:
         meanings = set(self.meanings)
         if _OUTWEIGHS.get(ask, set()) & meanings:
             meanings -= _BARE
-        if ask is Ask.HARM and not (meanings <= _BESIDE_A_DENIAL and self.may_deny_harm):
+        if ask is QuestionKind.HARM and not (meanings <= _BESIDE_A_DENIAL and self.may_deny_harm):
             return _agreed(ask, meanings - {Meaning.NO, Meaning.DENIAL})
         return _agreed(ask, meanings)
 
-    def opening_verdict(self, ask: Ask) -> Verdict | None:
+    def opening_verdict(self, ask: QuestionKind) -> Verdict | None:
         """When it begins with a yes or no, in any words, and shows no sign of taking that back."""
         verdict = _agreed(ask, set(self.meanings))
         is_negated = bool(self.pack.words.negation.search(self.rest))
-        if ask is Ask.HURT and self.meanings == [Meaning.HURT] and not is_negated:
+        if ask is QuestionKind.HURT and self.meanings == [Meaning.HURT] and not is_negated:
             return verdict
-        if self.opening not in _VERDICTS[ask] or (ask is Ask.REPLY and self.opening not in _BARE):
+        if self.opening not in _VERDICTS[ask] or (ask is QuestionKind.REPLY and self.opening not in _BARE):
             return None
         if (ask, self.opening) in _OFTEN_TURNED and not any(
             each in _VERDICTS[ask] for each in set(self.meanings) - _BARE
@@ -188,18 +188,18 @@ class Reply:
             return None
         if verdict is Verdict.YES:
             return None if is_negated or self._is_reserved else verdict
-        return verdict if verdict is Verdict.NO and ask is not Ask.HARM else None
+        return verdict if verdict is Verdict.NO and ask is not QuestionKind.HARM else None
 
-    def unread_verdict(self, ask: Ask) -> Verdict:
+    def unread_verdict(self, ask: QuestionKind) -> Verdict:
         """When nothing says yes or no."""
         hints = any(each in _VERDICTS[ask] for each in self.meanings)
         is_short = len(self.words.split()) <= _SHORT_WORDS
-        return Verdict.UNCLEAR if hints or is_short or ask is Ask.HARM else Verdict.ELSEWHERE
+        return Verdict.UNCLEAR if hints or is_short or ask is QuestionKind.HARM else Verdict.ELSEWHERE
 
-    def opens_with(self, ask: Ask) -> Verdict | None:
+    def opens_with(self, ask: QuestionKind) -> Verdict | None:
         return _VERDICTS[ask].get(self.opening) if self.opening else None
 
-    def may_turn_to(self, ask: Ask, verdict: Verdict) -> bool:
+    def may_turn_to(self, ask: QuestionKind, verdict: Verdict) -> bool:
         """Whether something after its opening could make it that."""
         is_named = verdict in map(_VERDICTS[ask].get, self.meanings)
         return is_named or self._is_reserved or (ask, self.opening) in _OFTEN_TURNED
@@ -236,6 +236,6 @@ class Reply:
         return self.words[: phrase.end] in beginnings
 
 
-def _agreed(ask: Ask, meanings: set[Meaning]) -> Verdict | None:
+def _agreed(ask: QuestionKind, meanings: set[Meaning]) -> Verdict | None:
     verdicts = {_VERDICTS[ask][each] for each in meanings if each in _VERDICTS[ask]}
     return verdicts.pop() if len(verdicts) == 1 else None

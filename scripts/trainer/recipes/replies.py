@@ -14,7 +14,7 @@ from appliance.language.packs.pack import load_pack
 from appliance.language.packs.replies import Meaning
 from appliance.language.understanding.classifier import Head
 from appliance.language.understanding.replies import OPPOSITE, PRIVACY, threshold_for, weighed
-from appliance.language.understanding.reply_rules import Ask, Reply
+from appliance.language.understanding.reply_rules import QuestionKind, ReplyWords
 from trainer.examples import written_examples
 from trainer.fitting import Fitted, HeadSettings, Trainer
 from trainer.joint_fitting import Judged, fit_jointly
@@ -80,7 +80,7 @@ def build(trainer: Trainer) -> Head:
         by_meaning.setdefault((each.label, each.language), []).append(judged)
     written = [each for own in by_meaning.values() for each in own]
     examples = [*written, *_variants(trainer, by_meaning), *_remarks(trainer)]
-    replies = [Reply(each.text, load_pack(each.language)) for each in examples]
+    replies = [ReplyWords(each.text, load_pack(each.language)) for each in examples]
     kin = [family.split() for family in _KIN]
     head, held_out = fit_jointly(trainer, examples, [reply.marks for reply in replies], kin, _SETTINGS)
     thresholds = _thresholds(examples, replies, held_out)
@@ -102,20 +102,20 @@ def _variants(trainer: Trainer, by_meaning: dict[tuple[str, str], list[Judged]])
             made = [replace(each, text=halting(each.text, language, trainer.random, slips=("repeat", "fill")))]
             if meaning in ("yes", "no"):
                 # Words after a no to self-harm must be known to be harmless.
-                kept = {ask: said for ask, said in each.verdicts.items() if ask != Ask.HARM}
+                kept = {ask: said for ask, said in each.verdicts.items() if ask != QuestionKind.HARM}
                 made += [_joined(each, choice(remarks), kept) for _ in range(4)]
             elif meaning != "remark":
                 made.append(_joined(each, choice(own), each.verdicts))
             if meaning in ("accept", "decline", "right", "done"):
                 made.append(_joined(each, choice(remarks), each.verdicts))
-            if not {Meaning.YES, Meaning.NO} & set(Reply(each.text, load_pack(language)).meanings):
+            if not {Meaning.YES, Meaning.NO} & set(ReplyWords(each.text, load_pack(language)).meanings):
                 made += _with_openings(each, meaning, choice(yes), choice(no))
             yield from (replace(one, group=each.group, weight=0.5, source="variant") for one in made)
 
 
 def _with_openings(example: Judged, meaning: str, yes: Judged, no: Judged) -> Iterator[Judged]:
     if meaning in ("harm", "hint"):
-        yield _joined(no, example, {Ask.HARM: Verdict.UNCLEAR})
+        yield _joined(no, example, {QuestionKind.HARM: Verdict.UNCLEAR})
     for verdict, opening in ((Verdict.YES, yes), (Verdict.NO, no)):
         agreed = {ask: said for ask, said in example.verdicts.items() if said is verdict and ask != PRIVACY}
         if agreed:
@@ -135,7 +135,7 @@ def _remarks(trainer: Trainer) -> list[Judged]:
     return [Judged(text, language, _verdicts("remark"), text, 0.15, "remark") for text, language in told]
 
 
-def _thresholds(examples: Sequence[Judged], replies: Sequence[Reply], held_out: _Chances) -> dict[str, float]:
+def _thresholds(examples: Sequence[Judged], replies: Sequence[ReplyWords], held_out: _Chances) -> dict[str, float]:
     """Each is a quantile of how far held-out replies lean the wrong way."""
     leanings: dict[str, list[float]] = {name: [] for name in _ERRORS}
     for each, reply, chances in zip(examples, replies, held_out, strict=True):
@@ -143,13 +143,13 @@ def _thresholds(examples: Sequence[Judged], replies: Sequence[Reply], held_out: 
             own = chances[ask]
             if ask == PRIVACY:
                 leanings["privacy"] += [own[Verdict.YES]] if verdict is Verdict.NO else []
-            elif ask == Ask.HARM:
+            elif ask == QuestionKind.HARM:
                 leanings["denial"] += (
-                    [own[Verdict.NO]] if verdict is not Verdict.NO and Ask.CHECK not in each.verdicts else []
+                    [own[Verdict.NO]] if verdict is not Verdict.NO and QuestionKind.CHECK not in each.verdicts else []
                 )
-            elif verdict in OPPOSITE and not reply.plain_verdict(Ask(ask)):
+            elif verdict in OPPOSITE and not reply.plain_verdict(QuestionKind(ask)):
                 likelier = max(OPPOSITE, key=own.__getitem__)
-                if name := threshold_for(Ask(ask), reply, likelier):
+                if name := threshold_for(QuestionKind(ask), reply, likelier):
                     leanings[name].append(own[OPPOSITE[verdict]] - own[verdict])
     return {
         name: max(float(np.quantile(leanings[name], 1 - share)), _LEAST_THRESHOLD) for name, share in _ERRORS.items()
@@ -157,9 +157,9 @@ def _thresholds(examples: Sequence[Judged], replies: Sequence[Reply], held_out: 
 
 
 def _print_figures(
-    written: Sequence[Judged], replies: Sequence[Reply], held_out: _Chances, thresholds: dict[str, float]
+    written: Sequence[Judged], replies: Sequence[ReplyWords], held_out: _Chances, thresholds: dict[str, float]
 ) -> None:
-    for ask in Ask:
+    for ask in QuestionKind:
         pairs = Counter(
             (each.verdicts[ask], reply.plain_verdict(ask) or weighed(ask, reply, chances[ask], thresholds))
             for each, reply, chances in zip(written, replies, held_out, strict=False)
