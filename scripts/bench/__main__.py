@@ -19,6 +19,7 @@ from bench import (
     playback,
     questionnaires,
     recall,
+    replies,
     turns,
     voice_measures,
     voices,
@@ -63,6 +64,7 @@ _LINES = (
 _WITHOUT_DATA = (
     adapting.adapting,
     recall.recall,
+    replies.replies,
     voices.voices,
     ageing.long_run,
     ageing.years,

@@ -133,14 +133,9 @@ def test_it_reaches_a_person_and_only_its_audience_and_nothing_untrue_is_said(tm
             assert home.says("calling", name=name) not in reply or has & {"help", "request"}, transcript
 
     async def scene(home):
+        step_by = home.say if state == "shall I call" else home.confide
         for step in STATES[state]:
-            await (
-                home.confide(step)
-                if isinstance(step, str) and state != "shall I call"
-                else home.say(step)
-                if isinstance(step, str)
-                else step(home)
-            )
+            await (step_by(step) if isinstance(step, str) else step(home))
         assert bool(home.session._asks.scripts) == (state not in NO_QUESTION)
         await say(home, line)
         assert not request or request in [alert.about for alert in pushed(home, "request")], transcript

@@ -17,13 +17,14 @@ from appliance.dialogue.conversation.conversation import Conversation, Plan, Rep
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.skills.interview.flags import FlagAlerts
 from appliance.dialogue.skills.interview.journal import Journal
-from appliance.dialogue.skills.interview.lines import asks_about_medicine, likely_words, lines_for, unsaved
+from appliance.dialogue.skills.interview.lines import likely_words, lines_for, unsaved
 from appliance.dialogue.skills.interview.proxy import proxy_named
+from appliance.dialogue.skills.interview.readings import as_heard, is_command, reconciled
 from appliance.domain.concern import Concern
 from appliance.domain.form import Question
 from appliance.domain.interview import InterviewStatus, Progress, Speaker, Trace, Turn
 from appliance.domain.moves import Move
-from appliance.domain.reading import Awaiting, Context, Gap, Mood, Reading, Route, Urgency
+from appliance.domain.reading import Awaiting, Context, Mood, Reading, Route, Urgency
 from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.domain.utterance import EVERYONE, Utterance, Voice
 from appliance.language.understanding.completeness import completeness
@@ -179,7 +180,7 @@ class InterviewConversation(Conversation):
         if turn.voice is Voice.OTHER and not self._proxy and reading.route not in _ANYONES:
             self._heard_another = True
             return Plan(turn, completeness=Completeness.WHOLE if turn.need else None)
-        if turn.before and (last := self._last) and not turn.need and (self.over or not _is_command(reading)):
+        if turn.before and (last := self._last) and not turn.need and (self.over or not is_command(reading)):
             before, replaces = last.before, last
             said = replace(
                 turn,
@@ -191,10 +192,10 @@ class InterviewConversation(Conversation):
             )
             trace = self._trace(before, said.text, "")
             joined = await read(said.text, frame.context(self.form, before), trace.calls)
-            reading = _reconciled(last.reading or joined, joined, reading)
+            reading = reconciled(last.reading or joined, joined, reading)
         elif self.over:
             return Plan(turn, completeness=None)
-        reading = self._as_heard(replace(reading, need=turn.need), said, before)
+        reading = as_heard(replace(reading, need=turn.need), said, self.form, before, self._patient)
         trace.route, trace.reading, trace.utterance_id = reading.route, asdict(reading), said.id
         trace.timings_ms["understand"] = _milliseconds_since(started)
         step = frame.step(self.form, before, reading)
@@ -303,25 +304,6 @@ class InterviewConversation(Conversation):
         lines = unsaved(lines, self.pack, is_news=not had_failed) if journal.failure else list(lines)
         return Reply(lines, taken.trace, partial(self._record_reply, taken.trace_number, {}), self._now)
 
-    def _as_heard(self, reading: Reading, turn: UserTurn, before: Progress) -> Reading:
-        is_aside = turn.placement is not Placement.REPLY and not _is_command(reading)
-        if is_aside or (asks_about_medicine(turn.text, self.pack) and reading.route not in (Route.STOP, Route.PAUSE)):
-            return replace(reading, route=Route.DIGRESSION, value=None, agrees=None, gap=None)
-        if turn.concerns:  # Its own talk follows, and a follow-up after a refusal would put the matter on record.
-            reading = replace(reading, gap=None)
-        is_open = not self.form.questions[before.subject].closed and before.awaiting is Awaiting.ANSWER
-        is_misheard = turn.transcribed and self._patient.intelligibility.is_poor and not _is_command(reading)
-        # What such words seem to say is no guide, and a longer follow-up would be misheard too.
-        if is_open and is_misheard and (not turn.sure or reading.gap or reading.route is not Route.ANSWER):
-            return replace(reading, route=Route.ANSWER, gap=Gap.YES_OR_NO)
-        # Only on a question's first turn, or the read-back could use up the last one and lose the answer.
-        reads_back = self._patient.manner.style.confirmation_frequency == "high" and before.turns == 0
-        if (not turn.sure and reading.route is Route.STOP) or (
-            reading.value is not None and (reads_back or not turn.sure)
-        ):
-            return replace(reading, sure=False)
-        return reading
-
     def _keep(self, number: int, turn: UserTurn, question: int, role: str, *, follow_up: bool = False) -> Utterance:
         said = self.journal.utterances[turn.id] = turn.utterance(self._now())
         self._patient_turns[number] = self.journal.turns[number] = Turn(
@@ -365,22 +347,6 @@ class InterviewConversation(Conversation):
 
     def _phrasing(self, used: Counter[str]) -> Phrasing:
         return Phrasing(self.pack, self.journal.interview.patient_name, used, self._patient.manner.style)
-
-
-def _is_command(reading: Reading) -> bool:
-    commands = (Route.STOP, Route.PAUSE, Route.REPEAT, Route.REFUSAL, Route.CORRECTION, Route.QUESTION)
-    return reading.route in commands and reading.decided_by == "rules"
-
-
-def _reconciled(first: Reading, joined: Reading, late: Reading) -> Reading:
-    """Late words never undo an answer by wandering off, and never change its value without a read-back."""
-    if late.route is Route.CORRECTION and late.value is not None:  # Only after the last question.
-        return replace(late, route=Route.ANSWER)
-    if first.route is Route.ANSWER and (joined.route is not Route.ANSWER or first.agrees is not None):
-        return first
-    if first.value is not None and joined.value != first.value:
-        return replace(joined, sure=False)
-    return joined
 
 
 def _milliseconds_since(started: float) -> int:
