@@ -22,8 +22,8 @@ from appliance.domain.sound import SpeechPaused, SpeechSegment, SpeechStarted, S
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import Voice
-from appliance.safety.screening import Screening
 from appliance.safety.own_sound import OwnSound, is_echo
+from appliance.safety.screening import Screening
 from appliance.sound.audio.sound_system import DeviceEvent, Sound
 from appliance.sound.speaker.identifier import SpeakerIdentifier
 from appliance.sound.speaker.tracker import SpeakerTracker
@@ -253,7 +253,9 @@ class Listener:
         if open_turn and window.raised:  # The cores are the reply's first.
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(open_turn.read(), _GIVE_WAY_SECONDS)
-        pick_out = partial(self._recogniser.pick_out, prompt=f"{self._screening.device_name}. {self._pack.calls.prompt}")
+        pick_out = partial(
+            self._recogniser.pick_out, prompt=f"{self._screening.device_name}. {self._pack.calls.prompt}"
+        )
         recognise = pick_out if window.raised else self._recogniser.skim
         if text := await asyncio.get_running_loop().run_in_executor(self._threads.calls, recognise, speech):
             turn = UserTurn(text, speech.start, speech.end, transcribed=True, sure=False, partial=True, overheard=True)

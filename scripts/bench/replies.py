@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from appliance.app.daemon.loading import find_embedder, readers_on
-from appliance.dialogue.conversation.ask import Ask, Remark, Stakes, read_answer
 from appliance.dialogue.agents.line import Line
+from appliance.dialogue.conversation.ask import Ask, Remark, Stakes, read_answer
 from appliance.domain.answer import YesNoKind
 from appliance.domain.concern import Concern
 from appliance.domain.turn import UserTurn

@@ -6,7 +6,25 @@ import pytest
 
 from appliance.dialogue.skills.messages import Messages
 from appliance.sound.speech.recogniser import Transcript
-from tests.dialogue.sayings import CALM, FALL, HELP, HINT, HIT, LOST, MESSAGE, PUSHED, SEND_IT, SHARED, TOILET, TWICE, UNSURE, WATER, WISH, each_of, has_emergency, in_each_language, raised, words
+from tests.dialogue.sayings import (
+    CALM,
+    FALL,
+    HELP,
+    HINT,
+    LOST,
+    MESSAGE,
+    SEND_IT,
+    SHARED,
+    TOILET,
+    TWICE,
+    UNSURE,
+    WATER,
+    each_of,
+    has_emergency,
+    in_each_language,
+    raised,
+    words,
+)
 from tests.fakes import FALLS, PAIN, SLEEP, reports_in, said_by
 from tests.household import alerts_in, at_home
 from tests.residents import files_holding

@@ -4,10 +4,19 @@ import asyncio
 
 import pytest
 
-from appliance.dialogue.skills.messages import Messages
-from appliance.sound.speech.recogniser import Transcript
-from tests.dialogue.sayings import CALM, FALL, HELP, HINT, HIT, LOST, MESSAGE, PUSHED, SEND_IT, SHARED, TOILET, TWICE, UNSURE, WATER, WISH, each_of, has_emergency, in_each_language, raised, words
-from tests.fakes import FALLS, PAIN, SLEEP, reports_in, said_by
+from tests.dialogue.sayings import (
+    FALL,
+    HIT,
+    PUSHED,
+    SHARED,
+    UNSURE,
+    WISH,
+    each_of,
+    has_emergency,
+    in_each_language,
+    raised,
+    words,
+)
 from tests.household import alerts_in, at_home
 from tests.residents import files_holding
 
@@ -207,5 +216,3 @@ def test_a_concern_goes_to_another_caregiver_alone_if_they_say_so(tmp_path):
         assert (raised(home.paul), home.anna.sent) == ([("concern", "routine", "fall")], [])
 
     at_home(tmp_path, scene)
-
-

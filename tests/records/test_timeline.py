@@ -62,7 +62,9 @@ async def live_a_month(folder):
                         await home.say("No.")
                     if session.screening.calls.emergencies:
                         await acknowledge(session.screening.manager, "Paul")
-                        await session.screening.manager.close(*session.screening.calls.open.values(), AlertState.RESOLVED)
+                        await session.screening.manager.close(
+                            *session.screening.calls.open.values(), AlertState.RESOLVED
+                        )
                 if day in FALLS and hour == 12:
                     await acknowledge(session.screening.manager)
         await at(29, 21)

@@ -28,7 +28,9 @@ async def chat(config: Config, form: Form | None, lines: AsyncIterator[str], sho
         if not form:
             if calls_only := services.fault and config.settings.can_call_out:
                 log.error("%s A call for help is still taken.", services.fault)
-            channel = TextChannel(screening, None if calls_only else services.session, draft_seconds=_TALK_DRAFT_SECONDS)
+            channel = TextChannel(
+                screening, None if calls_only else services.session, draft_seconds=_TALK_DRAFT_SECONDS
+            )
             return await _converse(channel, alerts.manager, lines, show, once=False)
         interview = await services.session.interviews.open(form)
         channel = TextChannel(screening, services.session, interview)

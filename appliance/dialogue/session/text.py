@@ -43,7 +43,12 @@ class TextChannel:
         self.prompt_id: str | None = None
         self.is_held_up = False
         self.last: TextReply | None = None
-        self._screening, self._session, self._pack, self._draft_seconds = screening, session, screening.pack, draft_seconds
+        self._screening, self._session, self._pack, self._draft_seconds = (
+            screening,
+            session,
+            screening.pack,
+            draft_seconds,
+        )
         self._chats, self._chat = interview is None, session.chat() if session else None
         self._replying = asyncio.Lock()
 
@@ -79,7 +84,9 @@ class TextChannel:
         session, interview, announcer = self._session, self.interview, self.announcer
         is_stale = self.prompt_id not in (None, turn.prompt_id)
         if not session:
-            return await (self._news() if await self._screening.hear(turn, announcer) else self._said(None, "cannot_now"))
+            return await (
+                self._news() if await self._screening.hear(turn, announcer) else self._said(None, "cannot_now")
+            )
         self._chat = self._chat if self._chat and not self._chat.paused else session.chat()
         conversation = interview or self._chat
         only_calls = bool(

@@ -40,7 +40,9 @@ class ReplyReader:
         return _chances(self._classifier, PRIVACY, said)[Verdict.YES] >= self._classifier.thresholds["privacy"]
 
 
-def weighed(ask: QuestionKind, said: ReplyWords, chances: Mapping[Verdict, float], thresholds: Mapping[str, float]) -> Verdict:
+def weighed(
+    ask: QuestionKind, said: ReplyWords, chances: Mapping[Verdict, float], thresholds: Mapping[str, float]
+) -> Verdict:
     """The classifier's verdict, where it is sure enough and the rules do not forbid it."""
     verdict = max(chances, key=chances.__getitem__)
     if verdict is Verdict.ELSEWHERE:
