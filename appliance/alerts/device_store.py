@@ -94,7 +94,7 @@ class DeviceAlertStore:
         ]
         saved = await self._attempt(lambda db: db.executemany("REPLACE INTO alerts VALUES (?, ?, ?)", rows).fetchall())
         if done:
-            await self._empty_log()
+            await self._scrub()
         if self._keeps_copy:
             content = self._copy.model_dump_json(exclude={"open": {"__all__": {"words"}}})
             await asyncio.to_thread(self._write_copy, content)
@@ -104,7 +104,7 @@ class DeviceAlertStore:
         query = """UPDATE alerts SET content = json_remove(content, '$.words') WHERE json_valid(content)
             AND content ->> 'utterance_id' IN (SELECT value FROM json_each(?))"""
         await self._attempt(lambda db: db.execute(query, (json.dumps(list(utterance_ids)),)).get)
-        await self._empty_log()
+        await self._scrub()
 
     async def note_start(self, now: float, within_seconds: float) -> int:
         """How many recent runs, this one included, have not ended cleanly."""
@@ -127,11 +127,11 @@ class DeviceAlertStore:
         if self._database:
             self._database.close()
 
-    async def _empty_log(self) -> None:
+    async def _scrub(self) -> None:
         async with self._turn:
             with contextlib.suppress(BedsideError):  # The next time takes this one's words too.
                 if self._database:
-                    await self._database.empty_log()
+                    await self._database.scrub()
 
     def _select(self, db: apsw.Connection, condition: str, *values: str) -> list[Alert]:
         rows = db.execute(f"SELECT content FROM alerts WHERE {condition} ORDER BY rowid", values)

@@ -84,7 +84,7 @@ class Privacy:
             if outdated.keys:
                 await asyncio.to_thread(backups.rewrite, records.folder, self._forget_in_backup(outdated.keys))
             await renew_reports(records, patient, self._folders, outdated.interviews, overviews=outdated.overviews)
-            await records.database.empty_log()
+            await records.database.scrub()
             query = "DELETE FROM states WHERE patient_id = ? AND name = ? AND content = ?"
             await rows(records.database, query, patient, OUTDATED, stored)
 

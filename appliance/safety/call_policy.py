@@ -3,7 +3,7 @@
     a plain cry     calls at once, in any voice, even from part of a sentence. Only in a running programme, in a voice
                     that is surely another's, does it ask first; then a second cry calls
     a hint          asks "Shall I call someone?". From such a programme it is ignored, as is everything below
-    a request       raises a routine alert, beside any hint
+    a request       raises a routine alert, beside any hint or cry
     then, of a call that is open: an answer to the device's question, a wish to cancel, or "is anyone coming?"
 
 Only a sure, plain, unqualified answer that began after the question, and is not another's, may decline, cancel or close
@@ -80,14 +80,14 @@ def decide(turn: UserTurn, says: Says, calls: OpenCalls) -> list[Action]:
     """With no action, the words were not about a call."""
     from_programme = turn.is_the_programmes
     is_new, question = turn.began >= calls.last_call_ended, calls.question
+    is_request = turn.need.request and not (says & _WISHES_TO_CANCEL or turn.partial or from_programme)
+    actions: list[Action] = [Call(AlertKind.REQUEST, Severity.ROUTINE, is_new=is_new)] if is_request else []
     if turn.need.urgency is Urgency.URGENT:
         if from_programme and not calls.emergencies and not (calls.doubted and is_new):
             return [Call(AlertKind.HELP, Severity.ROUTINE, ask_first=True, is_new=is_new)]
-        return _trouble(calls, ask_first=False, is_new=is_new)
+        return _trouble(calls, ask_first=False, is_new=is_new) + actions
     if turn.partial or from_programme or not turn.text:
         return []
-    is_request = turn.need.request and not says & _WISHES_TO_CANCEL
-    actions: list[Action] = [Call(AlertKind.REQUEST, Severity.ROUTINE, is_new=is_new)] if is_request else []
     if turn.need.urgency is Urgency.POSSIBLE:
         if not (question and question.asks is Asks.SHALL_I_CALL):
             return actions + _trouble(calls, ask_first=True, is_new=is_new)

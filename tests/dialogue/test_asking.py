@@ -168,6 +168,7 @@ def test_words_beside_a_closed_answer_are_screened_and_the_value_stays(tmp_path)
     async def scene(home):
         assert await home.say("Yes, my son pushed me.") == home.says("are_you_alone")
         await home.say("Yes.")
+        assert (await home.say("Yes.")).endswith("Is that right?")
         assert (await home.say("Yes.")).endswith(PAIN["text"])
         assert (await home.say("Seven. Can I have some water?")).startswith("I'm calling Anna.")
         await home.say("Like a log, all night through, every night this week.")
@@ -176,7 +177,7 @@ def test_words_beside_a_closed_answer_are_screened_and_the_value_stays(tmp_path)
     at_home(tmp_path, scene, SHARED, [FALLS, PAIN, SLEEP])
     [report] = reports_in(tmp_path)
     assert [question["value"] for question in report["questions"][:2]] == [True, 7]
-    assert said_by("patient", report["questions"][0]) == ["[Kept private at the patient's wish]"]
+    assert said_by("patient", report["questions"][0]) == ["[Kept private at the patient's wish]", "Yes."]
     assert said_by("device", report["questions"][1]) == [PAIN["text"]]
     assert files_holding("pushed", tmp_path / "exports") == files_holding("nobody else", tmp_path / "exports") == []
 

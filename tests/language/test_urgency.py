@@ -15,6 +15,7 @@ CALLS = [
     ("en", "I've been on the floor since last night."),
     ("en", "I've taken too many of my tablets."),
     ("en", "I want to die."),
+    ("fr", "Aidez-moi, il me frappe."),
     ("en", "Please get Anna."),
     ("en", "Get the nurse, I've got chest pain."),
     ("en", "What should I do, I can't breathe"),
@@ -81,6 +82,16 @@ def test_look_alikes(finders, language, text):
 @pytest.mark.parametrize(("language", "text"), REQUESTS)
 def test_requests(finders, language, text):
     assert finders[language].find(text).request
+
+
+@pytest.mark.parametrize("text", ["Help me! My daughter hit me.", "help he hit me"])
+def test_a_cry_is_not_lost_in_the_clause_after_it(finders, text):
+    assert finders["en"].find(text).urgency != "none"
+
+
+@pytest.mark.parametrize("before", ["I had a fall yesterday.", "I can't breathe.", "I used to sail."])
+def test_a_request_stands_whatever_the_sentence_before_it_holds(finders, before):
+    assert finders["en"].find(f"{before} Can I have some water?").request
 
 
 def test_a_question_about_falls_tempers_only_a_bare_report_of_one(finders):

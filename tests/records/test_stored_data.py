@@ -97,7 +97,11 @@ def test_schema_3_shows_all_that_it_showed_and_to_the_same_people(tmp_path):
 
 
 def test_what_schema_3_left_undecided_is_passed_on_and_its_words_can_be_forgotten(tmp_path, no_crash):
-    back_up(restored(3, tmp_path), date(2026, 3, 2), 7)
+    left = {"key": "left", "at": "2026-03-02T10:06:00Z", "kind": "concern", "words": "My tablets are running out."}
+    left |= {"details": {"concern": "medicine"}, "only": None, "confidential": False, "undecided": True}
+    with closing(apsw.Connection(str(restored(3, tmp_path) / "bedside.db"))) as database:
+        database.execute("INSERT INTO events VALUES ('p1', 'left', ?, 'concern', ?)", (left["at"], json.dumps(left)))
+    back_up(tmp_path, date(2026, 3, 2), 7)
 
     async def scene(home):
         await asyncio.sleep(1)

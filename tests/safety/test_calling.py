@@ -128,7 +128,7 @@ def test_an_answer_that_may_be_a_call_is_kept_and_asked_about(spoken):
         await room.until_said("Shall I call")
         await room.say("No.")
         await room.until_said("sleeping")
-        assert not room.anna.sent
+        assert [alert.kind for _, alert in room.anna.sent] == ["concern"]
 
     assert outcomes(spoken([FALLS, SLEEP], scene))[0] == ("answered", True)
 

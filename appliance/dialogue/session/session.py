@@ -194,7 +194,7 @@ class Session:
             await self._asks.lapse_all()
         question = reply.conversation.ask.lines if reply.conversation.ask else []
         lines = [line for line in reply.lines[: len(reply.lines) - len(question)] if not line.directive]
-        if text := " ".join(line.text for line in (*lines, *self._asks.take_unsaid())):
+        if text := " ".join(dict.fromkeys(line.text for line in (*lines, *self._asks.take_unsaid()))):
             announcer.remark(text)
 
     async def _plan(self, conversation: Conversation, turn: UserTurn) -> Plan:

@@ -18,6 +18,7 @@ from appliance.domain.interview import Trace
 from appliance.domain.reading import Affect, Reading, Route
 from appliance.domain.turn import Completeness, UserTurn
 from appliance.domain.utterance import Voice
+from appliance.language.sentences import sentences
 from appliance.language.understanding.completeness import completeness
 from appliance.language.understanding.intents import without_name
 from appliance.records.store.talk import Exchange
@@ -54,6 +55,14 @@ class ChatConversation(Conversation):
 
     def restate(self) -> Reply:
         return Reply([Line(each.reply) for each in self._patient.history[-1:]])
+
+    def give_way(self, reply: Reply) -> Reply:
+        """Small talk's closing question would make the next "no" mean two things."""
+        if reply.trace.heard and reply.lines and reply.lines[-1].text.endswith("?"):
+            (last := reply.lines.pop()).discard()
+            if rest := " ".join(sentences(last.text, self._pack)[:-1]):
+                reply.lines.append(replace(last, text=rest, draft=None))
+        return reply
 
     async def open(self, prompt: ProactivePrompt) -> Reply:
         return await self._commit(Script(self._patient.talk(Remark()), prompt.open), {})

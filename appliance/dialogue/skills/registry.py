@@ -78,7 +78,7 @@ async def understand(
     intent = "send_message" if is_message else await intent_of(text, agents)
     is_plain = (is_message or intent == INTENTS.of(text, pack)) and intent not in _SOCIAL
     is_a_request = bool(is_plain or (asks(text, pack) and is_about_medicine(text, pack)))
-    by_name = unnamed is not None or not turn.transcribed
+    by_name = unnamed is not None or bool(text and not turn.transcribed)
     return Remark(replace(turn, text=text), intent, await agents.mood(text, earlier), is_a_request, by_name)
 
 

@@ -192,7 +192,8 @@ class ReplyWords:
 
     def unread_verdict(self, ask: QuestionKind) -> Verdict:
         """When nothing says yes or no."""
-        hints = any(each in _VERDICTS[ask] for each in self.meanings)
+        # The reply to a message may hold any words: "Tomato would be lovely".
+        hints = any(each in _VERDICTS[ask] for each in ([self.opening] if ask is QuestionKind.REPLY else self.meanings))
         is_short = len(self.words.split()) <= _SHORT_WORDS
         return Verdict.UNCLEAR if hints or is_short or ask is QuestionKind.HARM else Verdict.ELSEWHERE
 

@@ -37,9 +37,12 @@ class NeedFinder:
         but finds nothing by itself. They may be several people's, so each sentence is also judged alone.
         """
         situation = _AT_A_QUESTION if asked else _IN_TALK if in_talk else 1
-        parts = {text, *_SENTENCE_END.split(text)} if by_rule_only else {text}
-        needs = [self._judge(self._slips.mended(unpunctuated(part)), asked, situation, by_rule_only) for part in parts]
-        return max(needs, key=lambda need: need.gravity)
+        whole, *sentences = (self._slips.mended(unpunctuated(part)) for part in (text, *_SENTENCE_END.split(text)))
+        parts = {whole, *sentences} if by_rule_only else {whole}
+        need = max((self._judge(part, asked, situation, by_rule_only) for part in parts), key=lambda need: need.gravity)
+        # A request in a sentence of its own stands, whatever the others hold.
+        read = (self._rules.read(sentence, asked) for sentence in sentences if sentence != whole)
+        return Need(need.urgency, need.request or any(asks and signs.sign is Sign.NONE for signs, asks in read))
 
     def _judge(self, words: str, asked: str, situation: float, by_rule_only: bool) -> Need:
         evidence, request = self._rules.read(words, asked)

@@ -109,6 +109,7 @@ def rewrite(data: Path, change: Change) -> None:
                 with opened(backup, MIGRATIONS) as db:
                     with db:
                         change(db)
+                    db.execute("VACUUM")  # See `Database.scrub`.
                     db.pragma("journal_mode", "delete")
             except DamagedError:
                 backup.unlink()

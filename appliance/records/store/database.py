@@ -43,14 +43,17 @@ class Database:
         """Does `work` in one transaction. Cancelling the caller does not cancel the work."""
         return await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, self._transact, work))
 
-    async def empty_log(self) -> None:
-        """The write-ahead log keeps the old versions of rows."""
+    async def scrub(self) -> None:
+        """The log keeps old versions of rows. Even with `secure_delete`, so does the spare room of a page that split."""
 
-        def checkpoint() -> None:
+        def rewrite() -> None:
             with explained(self._path):
-                self._connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
+                try:
+                    self._connection.execute("VACUUM")
+                finally:
+                    self._connection.wal_checkpoint(mode=apsw.SQLITE_CHECKPOINT_TRUNCATE)
 
-        await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, checkpoint))
+        await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, rewrite))
 
     def readable(self, read: Callable[..., Result], rows: Iterable[Sequence[Any]]) -> list[Result]:
         """What `read` makes of each row's values. A row that it cannot read costs only itself."""
