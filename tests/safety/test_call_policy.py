@@ -63,7 +63,7 @@ situations = st.builds(OpenCalls, ids, ids, ids, st.booleans(), st.none() | ques
 def test_a_cry_always_calls_and_only_a_sure_plain_later_answer_ends_a_call(turn, says, calls):
     actions, question = decide(turn, says, calls), calls.question
     if turn.need.urgency is Urgency.URGENT:
-        [call] = [action for action in actions if isinstance(action, Call)]
+        [call] = [action for action in actions if isinstance(action, Call) and action.kind is AlertKind.HELP]
         assert turn.is_the_programmes or call == EMERGENCY
     declines = question and question.asks is Asks.SHALL_I_CALL and Answer(("a",), yes=False) in actions
     if (declines and not calls.checking) or {Cancel(("a",)), Answer(("a",), yes=True)} & set(actions):

@@ -44,7 +44,7 @@ class Database:
         return await asyncio.shield(asyncio.get_running_loop().run_in_executor(self._thread, self._transact, work))
 
     async def scrub(self) -> None:
-        """The log keeps old versions of rows. Even with `secure_delete`, so does the spare room of a page that split."""
+        """The log keeps old versions of rows. Despite `secure_delete`, so does the spare room of a split page."""
 
         def rewrite() -> None:
             with explained(self._path):
