@@ -60,7 +60,11 @@ class Announcer:
                 )
         # A question comes last, so that its answer can follow it.
         news = min(self._untold().values(), key=lambda news: bool(news.question), default=None)
-        return (news, news.text or self._words[news.key].format(name=news.name)) if news else None
+        if not news:
+            return None
+        # "Shall I call someone?" makes no sense after "I'm calling Anna".
+        words = self._words.get(f"{news.key}_beside_request") if self._calls.requests else None
+        return news, news.text or (words or self._words[news.key]).format(name=news.name)
 
     def told(self, news: News) -> None:
         current, question = self._news(), news.question

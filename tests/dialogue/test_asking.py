@@ -106,6 +106,16 @@ def test_a_concern_and_a_request_in_one_breath_both_reach_a_person(tmp_path, lan
     at_home(tmp_path, scene, language=language)
 
 
+def test_a_hint_after_a_request_asks_if_it_is_an_emergency(tmp_path):
+    async def scene(home):
+        await home.say(WATER["en"])
+        assert await home.say(HINT["en"]) == "Is it an emergency?"
+        await home.say("Yes.")
+        assert has_emergency(home)
+
+    at_home(tmp_path, scene)
+
+
 @in_each_language
 def test_a_second_request_is_pushed_and_the_same_one_joins(tmp_path, language):
     async def scene(home):

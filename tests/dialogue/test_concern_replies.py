@@ -116,7 +116,8 @@ def test_an_accusation_in_a_reply_reaches_neither_the_accused_nor_the_summary(tm
         await home.confide(FALL[language])
         assert await home.confide(PUSHED[language]) == home.says("are_you_alone")
         assert (await home.say(home.says("yes"))).endswith(home.says("shall_i_tell_only", name="Anna"))
-        assert (await home.say(home.says("yes"))).endswith(home.says("may_i_tell", name="Anna"))
+        about_the_fall = f"{home.says('back_to_it')} {home.says('may_i_tell', name='Anna')}"
+        assert (await home.say(home.says("yes"))).endswith(about_the_fall)
         await home.say(home.says("yes"))
         await asyncio.sleep(3600)
         assert {alert.about for alert in alerts_in(home.paul)} == {"fall"}

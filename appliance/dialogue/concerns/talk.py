@@ -185,7 +185,6 @@ class ConcernTalk:
     async def _ask(
         self, lines: list[Line], expects: YesNoKind | Kind | None, again: list[Line], **options: Any
     ) -> Answer:
-        again = self._talk.phrase("yes_or_no") + again if again and expects else again
         about = frozenset(each.concern for each in (self._first, *self._matters))
         ask = Ask(lines, expects, again, Stakes.HIGH, True, about=about, lapses_after_seconds=_UNANSWERED_SECONDS)
         answer = await self._talk.ask(replace(ask, **options))

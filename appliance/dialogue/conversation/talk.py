@@ -115,11 +115,13 @@ class Talk:
         has_moved_on = first.verdict is Verdict.ELSEWHERE and ask.stakes is Stakes.LOW
         if first.is_settled or first.verdict is Verdict.SILENCE or has_moved_on or not ask.again:
             return first
-        second = replace(await self._put(replace(ask, lines=ask.again)), earlier=first)
+        was_misread = first.verdict is Verdict.UNCLEAR and isinstance(ask.expects, YesNoKind)
+        lines = [*(self.phrase("yes_or_no") if was_misread else ()), *ask.again]
+        second = replace(await self._put(replace(ask, lines=lines)), earlier=first)
         return replace(second, verdict=second.doubted) if second.doubted and second.doubted is first.doubted else second
 
     async def yes_or_no(self, kind: YesNoKind, lines: list[Line], again: list[Line], **options: Any) -> Answer:
-        return await self.ask(Ask(lines, kind, self.phrase("yes_or_no") + again, **options))
+        return await self.ask(Ask(lines, kind, again, **options))
 
     async def offer_helper(self, key: str, stakes: Stakes = Stakes.HIGH) -> None:
         """To ask a caregiver for the patient. If it cannot tell whether they want that, it does."""
@@ -168,6 +170,7 @@ class Script:
         self.talk, self.first_id = talk, talk.turn.id
         self.prompt_id = ""
         self.interrupts: Script | None = None
+        self.has_asked = False
         self._steps, self._pause = self._run(work), _Pause(None)
 
     @property

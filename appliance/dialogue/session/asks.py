@@ -21,6 +21,7 @@ class OpenAsks:
         self.unsaid: list[Line] = []
         self._tasks, self._write = tasks, write
         self._put_in: dict[Script, Conversation | None] = {}  # The newest last.
+        self._last_put: Script | None = None
         self._timers: dict[Script, asyncio.Task[None]] = {}
 
     @property
@@ -49,7 +50,10 @@ class OpenAsks:
         if script.ask and script in self._put_in:
             self._put_in[script], conversation.script = conversation, script
             if reply:
-                reply.lines += script.talk.marked(script.ask.lines)
+                is_resumed = script.has_asked and script is not self._last_put and script.ask.about
+                opening = script.talk.phrase("back_to_it") if is_resumed else []
+                reply.lines += script.talk.marked([*opening, *script.ask.lines])
+                script.has_asked, self._last_put = True, script
                 self._start_timer(script, reply)
 
     async def answer(self, script: Script, answer: Answer) -> None:
