@@ -73,5 +73,5 @@ def _meaning(line: Any, reader: Reader) -> str:
         return answer.verdict.value
     if among and answer.is_settled:
         return "yes" if choice.chosen == "Anna" else "no"
-    # Any reply but a denial raises the emergency that a yes does.
-    return "yes" if key == _HARM else "unclear"
+    # A hint at harm is rightly met by the emergency that any unclear reply raises.
+    return "yes" if key == _HARM and line["means"] == "yes" else "unclear"

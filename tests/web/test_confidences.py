@@ -10,6 +10,7 @@ from appliance.app.cli.token import token as token_commands
 from appliance.dialogue.skills.messages import Messages
 from appliance.domain.alert import AlertKind, Audience, Severity
 from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import Utterance
 from appliance.records.store.events import EventKind
 from appliance.records.store.queries import rows
 from appliance.records.store.records import Records
@@ -35,6 +36,10 @@ def on_device(tmp_path):
     return run
 
 
+def reply(words, to):
+    return Utterance(words, virtual_now(), words, audience=to)
+
+
 def after_confiding(data, scene, secret=SECRET):
     async def run():
         card = {"web": {"secret": secret}, "caregivers": CAREGIVERS, "alerts": {"share_words": True}}
@@ -47,7 +52,9 @@ def after_confiding(data, scene, secret=SECRET):
             await session.screening.manager.call(
                 AlertKind.CONCERN, Severity.ROUTINE, words=CONFIDED["alert"], audience=Audience(**annas)
             )
-            await messages.log.note_reply(await messages.send("Anna", "Well?", signed=True), CONFIDED["reply"])
+            await messages.log.note_reply(
+                await messages.send("Anna", "Well?", signed=True), reply(CONFIDED["reply"], "Anna")
+            )
             await patient.learn()
             await scene(device)
 
@@ -130,7 +137,7 @@ def test_writing_in_anothers_name_does_not_show_the_reply(tmp_path, on_device, n
         log = device.services.session.skill(Messages).log
         async with device.client((await issued(device, SECRET, name=name))["token"] if has_token else SECRET) as client:
             await client.post("/messages", json={"text": "Is all well?", "by": name, "key": "1"})
-            await log.note_reply(await log.of_post("page 1"), "Not really.")
+            await log.note_reply(await log.of_post("page 1"), reply("Not really.", name))
             assert (await client.get("/messages")).json()[0]["reply"] == (None if is_anothers else "Not really.")
         assert (await log.of_post("page 1")).reply_for(name) == "Not really."
 

@@ -10,7 +10,7 @@ from appliance.dialogue.schedule.agenda import Agenda
 from appliance.records.store import backups, transfer
 from appliance.records.store.erasure import erase
 from appliance.records.store.records import Records
-from tests.fakes import run_virtual, virtual_now
+from tests.fakes import PACK, run_virtual, virtual_now
 from tests.residents import files_holding, scribble_on
 from tests.web.in_process import started
 from tests.web.test_schedule_edits import coming, fail, store, visit
@@ -132,7 +132,7 @@ def test_restoring_a_file_is_not_undone_even_by_later_damage(tmp_path):
     file = backup_of(tmp_path)
     add(tmp_path, "Drops.")
     backups.back_up(tmp_path, date(2026, 3, 1), keep=7)
-    transfer.take_in(tmp_path, file, "the file")
+    transfer.take_in(tmp_path, file, "the file", PACK)
     assert state(tmp_path) == ({"Tea."}, set())
     scribble(tmp_path)
     assert state(tmp_path) == ({"Tea."}, set())
@@ -143,7 +143,7 @@ def test_another_devices_file_wins(tmp_path, tmp_path_factory, damage, faults):
     add(other := tmp_path_factory.mktemp("other"), "Tea.")
     add(tmp_path, "Drops.")
     damage(tmp_path)
-    transfer.take_in(tmp_path, backup_of(other), "the file")
+    transfer.take_in(tmp_path, backup_of(other), "the file", PACK)
     assert state(tmp_path) == ({"Tea."}, faults)
 
 

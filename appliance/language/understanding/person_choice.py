@@ -54,11 +54,14 @@ class ChoiceReader:
             if passage.is_taken_back or any(map(self._is_against, blamed)):
                 ruled_out |= names
             else:
-                picked |= {None if any(unexplained) else mention.name for mention in passage.mentions}
+                # A reason may follow in any words. Whoever is picked is read back.
+                is_in_doubt = unexplained[0] or any(map(self._is_against, unexplained))
+                picked |= {None if is_in_doubt else mention.name for mention in passage.mentions}
         if self._is_about_everyone(reply.words):
             ruled_out |= set(among)
         is_echo = (is_asked and reply.words == PERSON) or self._is_a_no(reply.words, picked, among)
         if picked:
+            picked -= {None} if len(picked) > 1 and passages[0].mentions[0].name in picked else set()
             chosen = picked.pop() if len(picked) == 1 and not is_echo else None
             return PersonChoice(None if chosen in ruled_out else chosen, frozenset(ruled_out))
         return self._of_the_rest(reply.words, among, ruled_out, is_open=all(each.names for each in reply.mentions))

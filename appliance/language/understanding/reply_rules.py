@@ -10,7 +10,7 @@ from itertools import pairwise
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.language.packs.pack import Pack
 from appliance.language.packs.replies import Meaning
-from appliance.language.words import clauses, fluent, plain, spoken, without
+from appliance.language.words import clause_spans, clauses, fluent, plain, spoken, without
 
 _SHORT_WORDS = 3
 _STEM_LETTERS = 5
@@ -127,8 +127,18 @@ class ReplyWords:
                 break
             position = phrase.end
             if phrase.meaning is not Meaning.COURTESY:
-                return phrase.meaning if self._stands_alone(phrase) else None
-        return None
+                if self._stands_alone(phrase):
+                    return phrase.meaning
+                break
+        first = self.first_clause
+        return first.meanings[0] if first and first.meanings and not first.rest else None
+
+    @cached_property
+    def first_clause(self) -> "ReplyWords | None":
+        """The answer mostly comes first, and then its reason. None if there is no second clause."""
+        parts = (ReplyWords(self.text[start:end], self.pack) for start, end in clause_spans(self.text))
+        telling = [part for part in parts if part.rest or part.meanings]
+        return telling[0] if len(telling) > 1 else None
 
     @cached_property
     def marks(self) -> list[str]:

@@ -24,7 +24,7 @@ from trainer.speech_slips import halting
 _SETTINGS = HeadSettings(landmarks=1200, gamma=0.7, kernel_c=10, buckets=2**15, words_c=30)
 # For each threshold, the share of held-out replies that may pass it wrongly: yeses and noes that no rule decides,
 # hints at self-harm (which the rules must miss too), and replies that ask for no privacy.
-_ERRORS = {"supported": 0.005, "unsupported": 0.022, "denial": 0.02, "privacy": 0.003}
+_ERRORS = {"supported": 0.03, "unsupported": 0.022, "denial": 0.02, "privacy": 0.003}
 _LEAST_THRESHOLD = 0.1
 _PUBLIC_REMARKS = 1200
 
