@@ -90,10 +90,6 @@ def stems(words: str, pack: Pack) -> set[str]:
     return {_stem(word, pack.words.stemmer) for word in words.split() if word not in pack.words.function}
 
 
-def stems_in(text: str, pack: Pack) -> set[str]:
-    return stems(plain(text, pack), pack)
-
-
 def content(words: str, pack: Pack) -> set[str]:
     """The stems that name a subject, and not just a time, a degree or an opinion."""
     return stems(" ".join(word for word in words.split() if word not in pack.words.light), pack)
