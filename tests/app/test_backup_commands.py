@@ -53,14 +53,15 @@ def test_a_patient_moves_to_a_new_device_whole_and_alone(bedside, old, tmp_path)
     for _ in range(2):
         assert "Restored p-leaving. Interviews now on this device: 1" in bedside(new, "restore", file).stdout
         assert row_counts(new) == dict.fromkeys(row_counts(old), 1) | {"vectors": 0}
-    assert query(new, "SELECT content ->> 'text' FROM turns") == [HERS]
+    assert query(new, "SELECT words FROM turns JOIN utterances ON id = utterance_id") == [HERS]
 
 
 def test_a_backup_joins_what_the_new_device_has_learned_in_order_of_time(bedside, old, tmp_path):
     move_in(tmp_path / "new", LEAVING, "later", days_later=1)
     bedside(tmp_path / "new", "restore", "-", typed=bedside(old, "backup", "-").stdout_bytes)
     assert query(tmp_path / "new", "SELECT text FROM facts ORDER BY id") == [HERS, "later"]
-    latest_last = "SELECT content ->> 'text' FROM interviews JOIN turns ON id = interview_id ORDER BY interviews.rowid"
+    latest_last = """SELECT words FROM interviews JOIN turns ON interviews.id = interview_id
+        JOIN utterances ON utterances.id = utterance_id ORDER BY interviews.rowid"""
     assert query(tmp_path / "new", latest_last) == [HERS, "later"]
     assert not query(tmp_path / "new", "SELECT 1 FROM vectors LEFT JOIN facts ON id = fact_id WHERE text IS NOT vector")
 

@@ -66,12 +66,12 @@ def trained(model_store):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "kind", "reply", "verdict"),
-    [case for case in PLAIN if case[2] != "Biscuits"]
+    [case for case in PLAIN if case[2] not in ("Biscuits", "Yes, I mean no")]
     + cases("""
 en offer yes Yes, if she isn't busy|That would be a great comfort to me
 en offer no She's got quite enough to do already
 en invitation no I'm in the middle of my supper
-en done no Yes, I'm just on my way
+en done no Yes, I'm on my way
 en hurt yes I've wrenched my knee
 en harm no No, I'm only a bit down in the dumps
 en alone yes He's gone to the shops

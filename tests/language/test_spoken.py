@@ -119,7 +119,7 @@ def test_an_amount_that_could_be_meant_two_ways_is_found(language, text, doubts)
 
 
 def read_back(words, language):
-    return text2num(words.strip(), language)
+    return text2num(words.strip().replace("centott", "centoott"), language)  # It knows one spelling of two.
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -52,9 +52,9 @@ async def live_a_month(folder):
                 await home.speak_first()
                 await at(day, hour, 1 + day // 3)
                 if day != SILENT and not (hour == 18 and day in MISSED):
-                    await home.say("Yes.")
+                    await home.say("Yes." if day < 3 else "I've taken my tablets.")  # By then the question has lapsed.
                 await at(day, hour + 1, 30)
-                lines = [FALLS[day], "No."] if day in FALLS else ["Help me!"] if day == 27 else []
+                lines = [FALLS[day], "No.", "Yes."] if day in FALLS else ["Help me!"] if day == 27 else []
                 lines += ["I'm off."] * (day > 18 and day % 2) + ["No."] * (day > 18 and day % 2)
                 home.channel = channel_to(session)
                 for line in lines if hour == 12 else ():
