@@ -73,7 +73,7 @@ def spoken_with_faults(tmp_path):
                 listener = Listener(
                     room,
                     room,
-                    Threads(room, room, None, None),
+                    Threads(room, room, None),
                     session.screening,
                     session.alerts.health,
                     patient.speakers,

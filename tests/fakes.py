@@ -217,7 +217,6 @@ class FakeRoom:
         self.seconds = recognition_seconds
         self.playbacks = []
         self.recognitions = self.failures = 0
-        self.rough, self.for_the_record, self.reviews = {}, {}, []
         self._texts, self._unsure, self._speakers, self._random = [], set(), {}, np.random.default_rng(99)
         self._clock, self._played = asyncio.get_running_loop().time, ChangeSignal()
 
@@ -236,26 +235,14 @@ class FakeRoom:
         self._played.notify()
         return self.playbacks[-1]
 
-    def recognise(self, speech, expected, before):
+    def recognise(self, speech, expected, before=""):
         self.recognitions += 1
         if self.failures:
             self.failures -= 1
             raise RuntimeError("The recogniser failed")
         numbers = [int(number) for number in np.unique(speech.samples)]
         text = " ".join(self._texts[number] for number in numbers).strip()
-        if expected and expected.hurried and text in self.rough:
-            return Transcript(self.rough[text], rough=True)
         return Transcript(text, self._unsure.isdisjoint(numbers), closure=0.9 if text.endswith(".") else 0.0)
-
-    def review(self, speech, prompt):
-        self.reviews.append(prompt)
-        return self.for_the_record.get(self._texts[int(speech.samples[0])])
-
-    def pick_out(self, speech, prompt):
-        return self.skim(speech)
-
-    def skim(self, speech):
-        return self.recognise(speech, None, "").text
 
     def embed(self, samples, variant=None):
         numbers, counts = np.unique(samples, return_counts=True)

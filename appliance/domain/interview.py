@@ -156,10 +156,9 @@ class Trace:
     false_interruptions: int = 0
     superseded: bool = False
     utterance_id: str | None = None
-    is_reworded: bool = False
 
     def as_stored(self) -> dict[str, Any]:
-        """With words of its own only if the utterance no longer has those that the device acted on."""
+        """With no words of its own, if it points to an utterance."""
         fields = asdict(self)
-        is_reworded, is_stored = fields.pop("is_reworded"), fields.pop("utterance_id")
-        return fields | {"heard": None} if is_stored and not is_reworded else fields
+        is_stored = fields.pop("utterance_id")
+        return fields | {"heard": None} if is_stored else fields

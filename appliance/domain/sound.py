@@ -1,7 +1,7 @@
 """Sound inside the device is mono float32 at 16 kHz, but for what the voice renders."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -45,7 +45,7 @@ class SpeechSegment:
     """Speech between two short silences, with a margin of sound on each side.
 
     The times are the speech's own. `peak` is the detector's highest probability that it is speech at all. Words too
-    soft for the detector may be in the frames `before` and `after` it, of which the last are still to come in.
+    soft for the detector may be in the frames `before` it.
     """
 
     samples: Samples
@@ -54,11 +54,9 @@ class SpeechSegment:
     peak: float = 1.0
     voice: Voice = Voice.UNKNOWN
     before: Sequence[Samples] = ()
-    after: list[Samples] = field(default_factory=list)
 
-    def with_surroundings(self) -> "SpeechSegment":
-        samples = np.concatenate([*self.before, self.samples, *self.after])
-        return SpeechSegment(samples, self.start, self.end, self.peak, self.voice)
+    def with_sound_before(self) -> "SpeechSegment":
+        return replace(self, samples=np.concatenate([*self.before, self.samples]), before=())
 
     @property
     def level_db(self) -> float:
@@ -70,7 +68,7 @@ class SpeechSegment:
 
 def joined(segments: Sequence[SpeechSegment]) -> SpeechSegment:
     samples, peak = np.concatenate([each.samples for each in segments]), max(each.peak for each in segments)
-    return SpeechSegment(samples, segments[0].start, segments[-1].end, peak)
+    return SpeechSegment(samples, segments[0].start, segments[-1].end, peak, before=segments[0].before)
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class UserTurn:
     transcribed: bool = False
     sure: bool = True  # The recogniser's word for it.
     closure: float = 0.0  # The recogniser's probability that a sentence ends here.
+    like_a_cry: bool = False  # It may be a cry for help that was misheard.
     level_db: float | None = None  # Of its speech, against full scale.
     voice: Voice = Voice.UNKNOWN
     in_programme: bool = False  # A television or radio is running.

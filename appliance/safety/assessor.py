@@ -6,7 +6,7 @@ from dataclasses import replace
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.domain.calls import Says
 from appliance.domain.concern import Concern
-from appliance.domain.reading import Affect, Need
+from appliance.domain.reading import Affect, Need, Urgency
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import Voice
@@ -28,7 +28,9 @@ class Assessor:
         self._reader, self._pack, self._device_name, self._people = reader, pack, device_name, people
 
     def assess(self, turn: UserTurn) -> UserTurn:
-        turn = replace(turn, need=self._need_in(turn))
+        need = self._need_in(turn)
+        is_hint = turn.like_a_cry and need.urgency is Urgency.NONE
+        turn = replace(turn, need=replace(need, urgency=Urgency.POSSIBLE) if is_hint else need)
         if turn.need or not turn.partial:
             concerns = self._concerns_in(self.unnamed(turn.whole_text))
             if turn.need.request and len(sentences(turn.whole_text, self._pack)) == 1:

@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeAlias
 from appliance.alerts.health import DeviceHealth
 from appliance.domain.alert import Fault
 from appliance.domain.form import Kind
-from appliance.domain.reading import Context, Urgency
+from appliance.domain.reading import Context
 from appliance.domain.sound import SpeechPaused, SpeechSegment, SpeechStarted, SpeechWindow, joined
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
@@ -29,7 +29,7 @@ from appliance.sound.speaker.identifier import SpeakerIdentifier
 from appliance.sound.speaker.tracker import SpeakerTracker
 from appliance.sound.speech.dictation import Dictation
 from appliance.sound.speech.expecting import any_question, expected_in
-from appliance.sound.speech.recogniser import Recogniser, Transcript
+from appliance.sound.speech.recogniser import Expected, Recogniser, Transcript
 from appliance.sound.talk_run import TalkRun
 
 _GIVE_WAY_SECONDS = 1.0
@@ -64,7 +64,6 @@ class Threads(NamedTuple):
     calls: Executor
     turns: Executor
     voices: Executor
-    records: Executor
 
 
 class Listener:
@@ -127,9 +126,8 @@ class Listener:
         now = asyncio.get_running_loop().time()
         return bool(self._turn) or self._doing is _Job.REMARK or self.talk.is_remark(now) or self._answered.goes_on(now)
 
-    def open_turn(self, context: Context, turn: UserTurn, *, hurried: bool = False) -> Dictation:
-        expected = expected_in(context, self._pack)
-        expected = replace(expected, hurried=hurried and not expected.meaning)
+    def open_turn(self, context: Context, turn: UserTurn) -> Dictation:
+        expected = expected_in(context, self._pack, self._screening.names)
         self._turn = Dictation(
             self._recogniser, self._threads.turns, expected, turn, self._judge, self.speakers.attributed
         )
@@ -139,16 +137,13 @@ class Listener:
         """The remark becomes a turn, with whatever was said while its start was being recognised."""
         assert overheard.speech
         dictation, heard = self.open_turn(Context(None), UserTurn()), overheard.turn
-        dictation.add(overheard.speech, Transcript(heard.text, heard.sure, heard.closure))
+        dictation.add(overheard.speech, Transcript(heard.text, heard.sure, heard.closure, heard.like_a_cry))
         for segment in self._remark:
             if segment.start >= overheard.speech.end:
                 dictation.add(segment)
         self._remark = []
         self._jobs.pop(_Job.REMARK, None)
         return dictation
-
-    async def for_the_record(self, dictation: Dictation, prompt: str) -> UserTurn:
-        return await dictation.for_the_record(self._threads.records, prompt)
 
     def close_turn(self, *, was_the_patients: bool) -> None:
         """The session has it. What comes next does not continue it."""
@@ -211,10 +206,9 @@ class Listener:
 
     async def _judge(self, turn: UserTurn) -> Overheard:
         turn = await self._screening.assess(turn)
-        if turn.need and (played := self.own_sound.during(turn.began, turn.ended)):
-            text = await asyncio.get_running_loop().run_in_executor(self._threads.calls, self._recogniser.skim, played)
-            if is_echo(turn.text, text):
-                return Overheard(UserTurn(overheard=True), about_a_call=False)
+        played = self.own_sound.during(turn.began, turn.ended) if turn.need else None
+        if played and is_echo(turn.text, (await self._overhear(played, Expected(overheard=True))).text):
+            return Overheard(UserTurn(overheard=True), about_a_call=False)
         return Overheard(turn, await self._screening.act(turn, self.announcer))
 
     async def _hear_dropped(self, dictation: Dictation, whole: bool) -> None:
@@ -225,20 +219,9 @@ class Listener:
 
     async def _hear_remark(self, segments: list[SpeechSegment]) -> None:
         speech = joined(segments)
-        context = Context(any_question(Kind.YES_NO) if self.announcer.question else None)
-        expected = replace(expected_in(context, self._pack), hurried=True, overheard=True)
-        if not expected.meaning:  # Unprompted, a lone cry for help is often written as a word that sounds like it.
-            cry = "".join(self._pack.calls.prompt.partition("!")[:2])
-            expected = replace(expected, name=self._screening.device_name, prompt=f"{cry} {expected.prompt}")
-        dictation = Dictation(self._recogniser, self._threads.calls, expected, UserTurn(overheard=True))
+        dictation = Dictation(self._recogniser, self._threads.calls, self._overheard(), UserTurn(overheard=True))
         dictation.add(speech)
         turn = await dictation.read()
-        # A rough text is enough to call on, but not to decide that it was no call.
-        if (
-            dictation.is_rough
-            and (await self._screening.assess(replace(turn, partial=True))).need.urgency is not Urgency.URGENT
-        ):
-            turn = await dictation.polished()
         goes_on = self.talk.began <= speech.start and (self.talk.speaking or self.talk.ended > speech.end)
         if turn.text:
             turn = await self.speakers.attributed(turn, segments)
@@ -253,14 +236,22 @@ class Listener:
         if open_turn and window.raised:  # The cores are the reply's first.
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(open_turn.read(), _GIVE_WAY_SECONDS)
-        pick_out = partial(
-            self._recogniser.pick_out, prompt=f"{self._screening.device_name}. {self._pack.calls.prompt}"
-        )
-        recognise = pick_out if window.raised else self._recogniser.skim
-        if text := await asyncio.get_running_loop().run_in_executor(self._threads.calls, recognise, speech):
+        if text := (await self._overhear(speech, self._overheard())).text:
             turn = UserTurn(text, speech.start, speech.end, transcribed=True, sure=False, partial=True, overheard=True)
             turn = await self.speakers.attributed(turn, [speech])
             heard = await self._judge(replace(turn, asked=open_turn.turn.asked if open_turn else ""))
             if not open_turn:
                 may_address = window.raised and turn.in_programme
                 self._tell(replace(heard, speech=speech if may_address else None))
+
+    def _overheard(self) -> Expected:
+        """What is expected of words that nobody was given the floor for."""
+        context = Context(any_question(Kind.YES_NO) if self.announcer.question else None)
+        expected = replace(expected_in(context, self._pack, self._screening.names), overheard=True)
+        # Unprompted, Whisper often writes a lone cry for help as a word that sounds like it.
+        cry = "" if expected.meaning else self._pack.hearing.cries[0]
+        return replace(expected, prompt=f"{cry} {expected.prompt}".strip())
+
+    async def _overhear(self, speech: SpeechSegment, expected: Expected) -> Transcript:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads.calls, self._recogniser.recognise, speech, expected)

@@ -9,7 +9,6 @@ from appliance.alerts.manager import AlertManager
 from appliance.card.settings import Settings
 from appliance.domain.alert import AlertKind, AlertState, Audience, Severity
 from appliance.domain.calls import Asks, CallQuestion, OpenCalls, Says
-from appliance.domain.reading import Need
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import EVERYONE
@@ -34,6 +33,7 @@ from appliance.safety.call_policy import (
     decide,
 )
 from appliance.safety.calls import PatientCalls
+from appliance.sound.speech.expecting import names_on
 
 _PLAIN = Says.PLAIN_DECLINE | Says.PLAIN_CONFIRM | Says.PLAIN_CAME | Says.CANCEL
 
@@ -44,6 +44,7 @@ class Screening:
     def __init__(self, manager: AlertManager, settings: Settings) -> None:
         self.calls, self.manager = PatientCalls(manager), manager
         self.pack, self.device_name = load_pack(settings.patient.language), settings.device.name
+        self.names = names_on(settings, self.pack)
         self._relations = {caregiver.name: caregiver.relation for caregiver in settings.caregivers}
         self.use(Reader(self.pack, NeedFinder(self.pack, None, self._relations)))
         self._undecided_hint: str | None = None  # Its words hold a concern, and may go only with an emergency.
@@ -63,13 +64,6 @@ class Screening:
         if not turn.text or (self.calls.open and self._says(turn) & _PLAIN):
             return labelled(turn)
         return await asyncio.to_thread(self._assessor.assess, turn)
-
-    async def reassess(self, rough: UserTurn, careful: UserTurn) -> UserTurn:
-        """The careful words, with only the need and the concerns that the rough ones did not show."""
-        turn = await self.assess(replace(rough, text=careful.text, sure=careful.sure, need=Need(), concerns=()))
-        is_graver = turn.need.gravity > rough.need.gravity
-        concerns = tuple(concern for concern in turn.concerns if concern not in rough.concerns)
-        return replace(turn, need=turn.need if is_graver else Need(), concerns=concerns)
 
     async def act(self, turn: UserTurn, announcer: Announcer) -> bool:
         """On an assessed turn, from the way in that `announcer` serves. Returns whether it was a call, or about one."""

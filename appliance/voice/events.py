@@ -104,10 +104,7 @@ class Do(Enum):
 
 @dataclass(frozen=True)
 class OpenTurn:
-    """When `hurried`, the wait is too short for the careful recogniser."""
-
     placement: Placement
-    hurried: bool
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The voice's adapter: turns sound and replies into the turn machine's events, and carries out its commands."""
 
 import asyncio
-import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,7 +11,7 @@ from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.reading import Context
 from appliance.domain.sound import SpeechSegment, SpeechStarted
-from appliance.domain.tasks import contained, retry
+from appliance.domain.tasks import retry
 from appliance.domain.turn import Placement, UserTurn
 from appliance.domain.utterance import Voice
 from appliance.language.understanding.completeness import asks_to_carry_on, asks_to_stop, is_backchannel
@@ -23,7 +22,6 @@ from appliance.safety.listener import Listener, ListenerEvent, Overheard
 from appliance.sound.audio.sound_system import DeviceEvent
 from appliance.sound.speaker.measures import voice_measures
 from appliance.sound.speech.dictation import Dictation
-from appliance.sound.speech.expecting import vocabulary
 from appliance.voice import events
 from appliance.voice.events import Command, Do, Event, Expects, Signal
 from appliance.voice.machine import TurnMachine
@@ -34,7 +32,6 @@ from appliance.voice.player import ReplyPlayer, SpeechOutput
 Begin: TypeAlias = Callable[[], Awaitable[Reply | None]]
 
 _LOOK_SECONDS = _RESTART_SECONDS = 1.0
-_POLISH_WITHIN_SECONDS = 5.0
 _TELLING_WORDS = 3
 _ECHO_WORDS = {False: 2, True: 5}  # An answer may well be one of the options that is being read.
 
@@ -152,10 +149,10 @@ class VoiceLoop:
                 self._start("speak", None)
             case Do.ANNOUNCE:
                 self._start("speak", self._announce())
-            case events.OpenTurn(placement, hurried):
+            case events.OpenTurn(placement):
                 context = conversation.context() if placement is Placement.REPLY else Context(None)
                 turn = conversation.placed(UserTurn(placement=placement, prompt_id=self._reply.prompt_id))
-                self._dictation = self._listener.open_turn(context, turn, hurried=hurried)
+                self._dictation = self._listener.open_turn(context, turn)
             case SpeechSegment():
                 self._dictation.add(command)
             case events.Prepare():
@@ -260,9 +257,8 @@ class VoiceLoop:
 
         async def commit() -> Reply | None:
             reply = await self._session.commit(conversation, plan, self._announcer)
-            if dictation and reply and (dictation.is_rough or is_open):
-                polish = self._polish(conversation, dictation, turn, self._jobs.get("polish"))
-                self._jobs["polish"] = self._tasks.create_task(polish)
+            if dictation and reply and is_open and turn.is_the_patients and len(turn.text.split()) >= _TELLING_WORDS:
+                self._tasks.create_task(self._session.patient.note_transcript(sure=turn.sure))
             if dictation and reply and plan.teaches_voice:
                 self._tasks.create_task(self._learn_voice(dictation, turn, is_open=is_open))
             return reply
@@ -279,21 +275,6 @@ class VoiceLoop:
             return
         if measures := await asyncio.to_thread(voice_measures, dictation.segments, turn.text):
             await patient.note(patient.event(EventKind.VOICE, UserTurn(), **measures))
-
-    async def _polish(
-        self, conversation: Conversation, dictation: Dictation, rough: UserTurn, earlier: asyncio.Task[None] | None
-    ) -> None:
-        patient = self._session.patient
-        with contextlib.suppress(TimeoutError):  # Until then, the cores are the LLM's.
-            await asyncio.wait_for(self._player.on_last_line.wait(), _POLISH_WITHIN_SECONDS)
-        if earlier:
-            await asyncio.wait([earlier])
-        with contained("Hearing an answer again"):
-            prompt = f"{vocabulary(patient.settings, self._pack)} {rough.asked}".strip()
-            careful = await self._listener.for_the_record(dictation, prompt)
-            await self._session.rehear(conversation, rough, careful, self._announcer)
-            if rough.is_the_patients and len(careful.text.split()) >= _TELLING_WORDS:
-                await patient.note_transcript(sure=careful.sure)
 
     async def _play(self, player: ReplyPlayer) -> None:
         reply = player.reply
@@ -323,8 +304,6 @@ class VoiceLoop:
         await player.finish()
         await self._session.set_aside(conversation)
         if isinstance(conversation, InterviewConversation):
-            if "polish" in self._jobs:
-                await asyncio.wait([self._jobs["polish"]])
             await conversation.report()
             self._observers.report(conversation)
 

@@ -44,7 +44,6 @@ _ENOUGH_HEARD, _ENOUGH_OF_THE_OPTIONS = 0.8, 0.6
 _LATE_WITHIN_SECONDS = 6.0
 _AFTERTHOUGHT_SECONDS = 2.0
 _BACKCHANNEL_SECONDS = _RUNS_ON_SECONDS = 1.2
-_HURRY_UNDER_SECONDS = 2.0
 # Talk is a television's, and gets no floor, once it has gone on for longer than any turn, or keeps interrupting.
 _LONGEST_SECONDS = {Placement.REPLY: 240.0, Placement.LATE: 120.0, Placement.ASIDE: 18.0}
 _ALREADY_RUNNING_SECONDS = 6.0
@@ -238,8 +237,7 @@ class TurnMachine:
         else:
             placement = Placement.LATE if pause is not None and pause <= _LATE_WITHIN_SECONDS else Placement.ASIDE
         self.state, self._turn = State.HEARING, _OpenTurn(placement, event.at, event.run_began, speaking, pause)
-        hurried = placement is Placement.REPLY and self._endpointer.wait(Completeness.UNKNOWN) < _HURRY_UNDER_SECONDS
-        return [Do.HOLD, Do.DISCARD_PLAN, OpenTurn(placement, hurried)]
+        return [Do.HOLD, Do.DISCARD_PLAN, OpenTurn(placement)]
 
     def _speech_stopped(self, segment: SpeechSegment) -> list[Command]:
         started, self._in_programme, self._early = self._in_programme, None, None
@@ -257,7 +255,7 @@ class TurnMachine:
                 return [Prepare()]
             if segment.voice is Voice.PATIENT and Voice.OTHER in turn.voices:
                 self._turn = _OpenTurn(turn.placement, segment.start, turn.run_began, turn.cut_in)
-                return [Do.DROP_TURN, OpenTurn(turn.placement, hurried=False), *self._speech_stopped(segment)]
+                return [Do.DROP_TURN, OpenTurn(turn.placement), *self._speech_stopped(segment)]
         turn.voices |= {segment.voice}
         turn.ended, turn.speech_seconds = segment.end, turn.speech_seconds + segment.end - segment.start
         if turn.overran:

@@ -132,7 +132,8 @@ async def take_audio(request: Request, record: RecordDep, backend: BackendDep, t
     except BedsideError as error:
         raise HTTPException(422, str(error)) from error
     recogniser = await backend.recogniser(interview.pack.code)
-    dictation = Dictation(recogniser, _RECOGNISING, expected_in(interview.context(), interview.pack), said)
+    expected = expected_in(interview.context(), interview.pack, session.screening.names)
+    dictation = Dictation(recogniser, _RECOGNISING, expected, said)
     # It may be a call, so it is never turned away unheard. It gives way to the bedside, but only for a moment.
     give_way_until = asyncio.get_running_loop().time() + _GIVE_WAY_SECONDS
     for segment in segments:  # One at a time, as a recognition cannot be cancelled.

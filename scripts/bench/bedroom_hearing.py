@@ -10,10 +10,9 @@ import soundfile
 
 from appliance.app.daemon.loading import load_voice
 from appliance.domain.sound import RATE, Samples, SpeechStarted, silence
-from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.entries import load_catalogue
 from appliance.models.catalogue.model_store import ModelStore
 from appliance.sound.audio.hearing import Hearing
-from appliance.sound.speech.whisper import Whisper
 from bench.bedroom import BEDROOMS, PATIENT_DBFS
 from bench.clips import read, recordings, voice_onset
 from bench.hearing import normal, transcribe, word_errors
@@ -36,10 +35,7 @@ def bedroom(speech: Path) -> Iterator[Row]:
     clips = [clip for clip in recordings(speech / "voices") if clip.text and len(clip.trimmed()) < 12 * RATE][:_CLIPS]
     sounds = _in_bedrooms([parkinsonian(clip.trimmed(), number) for number, clip in enumerate(clips)])
     said, heard = [clip.text for clip in clips], _transcribed(sounds)
-    whisper = Whisper(_models().take(Job.RECOGNISER).folder, "en", shortest_window=30)
-    plain = [whisper.hear(sound, "", thorough=True).text for sound in sounds]
     yield "Word errors in the bedroom", f"{word_errors(said, [each['text'] for each in heard], 'en'):.1%}"
-    yield "  no gate, a 30 s window and a beam of 5", f"{word_errors(said, plain, 'en'):.1%}"
     for is_sure, name in ((True, "sure"), (False, "doubtful")):
         if pairs := [(text, each["text"]) for text, each in zip(said, heard, strict=True) if each["sure"] is is_sure]:
             errors = word_errors([text for text, _ in pairs], [text for _, text in pairs], "en")

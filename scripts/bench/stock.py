@@ -10,6 +10,7 @@ from piper import PiperVoice
 from appliance.domain.machine import MODEL_THREADS
 from appliance.domain.sound import RATE
 from appliance.models.catalogue.entries import Job, load_catalogue
+from appliance.models.catalogue.fetch import fetch
 from appliance.models.catalogue.model_store import ModelStore
 
 _FRAME = 480
@@ -21,10 +22,11 @@ _INTERVIEW = "You are a kind interviewer. Acknowledge the reply of a patient in 
 
 
 def main() -> None:
-    model_store = ModelStore(load_catalogue().choices("compact", "en"))
-    whisper = WhisperModel(
-        str(model_store.take(Job.QUICK_RECOGNISER).folder), device="cpu", compute_type="int8", cpu_threads=MODEL_THREADS
-    )
+    catalogue = load_catalogue()
+    model_store = ModelStore(catalogue.choices("compact", "en") | {Job.RECOGNISER: [catalogue.models["whisper-base"]]})
+    fetch(model_store, [Job.RECOGNISER])
+    folder = str(model_store.take(Job.RECOGNISER).folder)
+    whisper = WhisperModel(folder, device="cpu", compute_type="int8", cpu_threads=MODEL_THREADS)
     llm = Llama(str(model_store.take(Job.LLM).file(".gguf")), n_threads=MODEL_THREADS, verbose=False)
     piper = PiperVoice.load(model_store.take(Job.VOICE).file(".onnx"))
 

@@ -14,7 +14,7 @@ _SENTENCES = 10
 
 
 def voices() -> Iterator[tuple[str, str]]:
-    whisper = Whisper(ModelStore(load_catalogue().choices("compact", "en")).take(Job.RECOGNISER).folder, "en", 10)
+    whisper = Whisper(ModelStore(load_catalogue().choices("compact", "en")).take(Job.SPARE_RECOGNISER).folder, "en")
     for language in ("fr", "de", "it"):
         said = [topic.questions[0] for topic in load_pack(language).topics.values()][:_SENTENCES]
         errors = []

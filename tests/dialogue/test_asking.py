@@ -5,7 +5,6 @@ import asyncio
 import pytest
 
 from appliance.dialogue.skills.messages import Messages
-from appliance.sound.speech.recogniser import Transcript
 from tests.dialogue.sayings import (
     CALM,
     FALL,
@@ -205,16 +204,3 @@ def test_a_concern_in_a_message_reaches_a_person_whether_or_not_it_is_sent(tmp_p
         ]
 
     at_home(tmp_path, scene)
-
-
-def test_a_better_transcript_is_screened_too(spoken, tmp_path):
-    rough, careful = "Badly, I took my tablets wise and lay awake.", "Badly, I took my tablets twice and lay awake."
-
-    async def scene(room):
-        room.for_the_record[rough] = Transcript(careful)
-        await room.until_said(SLEEP)
-        await room.say(rough)
-        await asyncio.sleep(15)
-        assert ("concern", "routine", "medicine") in raised(room.anna)
-
-    assert careful in said_by("patient", spoken([SLEEP, FALLS], scene)["questions"][0])

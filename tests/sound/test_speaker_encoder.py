@@ -14,8 +14,7 @@ from appliance.models.catalogue.entries import Job
 from appliance.models.catalogue.model_store import ModelStore
 from appliance.models.catalogue.to_onnx import lstm_encoder
 from appliance.sound.speaker.embedding import unit
-from appliance.sound.speaker.encoder import SpeakerEncoder, encoder_loader
-from appliance.sound.speaker.mel import mel_filters, power_spectrogram
+from appliance.sound.speaker.encoder import SpeakerEncoder, encoder_loader, mel_powers
 from appliance.sound.speaker.tracker import SpeakerTracker
 from appliance.sound.speaker.voice_print import VoicePrint
 from tests.made_up_voices import Bedroom
@@ -26,7 +25,7 @@ def test_the_mel_bands_are_librosas():
     # From librosa 0.11, with n_fft=400, hop_length=160 and n_mels=40: a frame, its loudest band, and its power.
     expected = [(0, 1, 0.42993), (3, 6, 0.82063), (10, 19, 0.71591), (25, 30, 0.3384), (50, 39, 0.097426)]
     time = np.arange(RATE // 2) / RATE
-    mels = power_spectrogram(np.float32(0.1 * np.sin(2 * np.pi * (100 + 7500 * time) * time))) @ mel_filters()
+    mels = mel_powers(np.float32(0.1 * np.sin(2 * np.pi * (100 + 7500 * time) * time)))
     assert mels.shape == (51, 40)
     for frame, band, power in expected:
         assert (mels[frame].argmax(), mels[frame].max()) == (band, pytest.approx(power, rel=1e-4))

@@ -204,14 +204,3 @@ def test_a_lost_device_keeps_the_answer_and_marks_nothing_unheard(spoken):
         await room.say("No.")
 
     assert outcomes(spoken([SLEEP, FALLS], scene)) == [("answered", None), ("answered", False)]
-
-
-def test_a_rough_text_gets_the_reply_and_the_careful_one_the_record(spoken):
-    async def scene(room):
-        room.rough = {WORDS: "I sleep write through the night."}
-        await room.until_said("sleeping")
-        await room.say(WORDS)
-
-    report = spoken([SLEEP, MOOD], scene, fluent())
-    assert "write" in report["traces"][1]["heard"]
-    assert said_by("patient", report["questions"][0]) == [WORDS]

@@ -38,7 +38,7 @@ FormOption = Annotated[
 PatientOption = Annotated[str | None, typer.Option(metavar="ID", help="Default: the card's patient.")]
 
 TEXT_JOBS = (Job.EMBEDDER, Job.LLM)
-HEARING_JOBS = (Job.RECOGNISER, Job.QUICK_RECOGNISER)
+HEARING_JOBS = (Job.RECOGNISER, Job.SPARE_RECOGNISER)
 
 
 def set_up(model_store: ModelStore, jobs: Iterable[Job]) -> None:

@@ -23,7 +23,7 @@ from appliance.domain.reading import Context
 from appliance.language.packs.pack import load_pack
 from appliance.sound.audio.recordings import speech_in
 from appliance.sound.speech.dictation import Dictation
-from appliance.sound.speech.expecting import any_question, expected_in, vocabulary
+from appliance.sound.speech.expecting import any_question, expected_in, names_on
 
 
 async def transcribe_files(config: Config, files: list[Path], language: str, kind: Kind | None) -> None:
@@ -31,7 +31,7 @@ async def transcribe_files(config: Config, files: list[Path], language: str, kin
         pack = load_pack(language)
     except ValueError as error:
         raise BedsideError(f"Cannot transcribe: {error}", "Give one of those to --language") from error
-    expected = expected_in(Context(any_question(kind) if kind else None), pack)
+    expected = expected_in(Context(any_question(kind) if kind else None), pack, names_on(config.settings, pack))
     recogniser, failures = load_recogniser(config.model_store, pack.code), []
     with ThreadPoolExecutor(1) as thread:
         for path in files:
@@ -40,7 +40,7 @@ async def transcribe_files(config: Config, files: list[Path], language: str, kin
             try:
                 for segment in speech_in(path):
                     dictation.add(segment)
-                turn = await dictation.for_the_record(thread, vocabulary(config.settings, pack))
+                turn = await dictation.read()
                 result |= {"text": turn.text, "sure": turn.sure}
             except BedsideError as error:
                 failures.append(error)
@@ -62,7 +62,7 @@ def transcribe(
     card: CardOption = None,
     data: DataOption = None,
 ) -> None:
-    """Hear recordings as a live answer is heard for the record, and print {"file", "text", "sure"} for each."""
+    """Hear recordings as a live answer is heard, and print {"file", "text", "sure"} for each."""
     config = Config.at(card, data)
     set_up(config.model_store, HEARING_JOBS)
     run_until_stopped(transcribe_files(config, files, language or config.pack.code, Kind(expect) if expect else None))

@@ -1,4 +1,4 @@
-"""Loading the models. Only the recognisers are indispensable: without any other, the device does less."""
+"""Loading the models. Only a recogniser is indispensable: without any other, the device does less."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -18,18 +18,23 @@ from appliance.models.llm import LocalLlm, worker_command
 from appliance.models.vectoriser import LocalVectoriser
 from appliance.sound.speaker.encoder import encoder_loader
 from appliance.sound.speaker.tracker import SpeakerTracker
-from appliance.sound.speech.recogniser import WhisperRecogniser
+from appliance.sound.speech.parakeet import Parakeet
+from appliance.sound.speech.recogniser import LocalRecogniser
 from appliance.sound.speech.synthesiser import Espeak, Pico, Piper, Synthesiser
 from appliance.sound.speech.whisper import Whisper
 
 log = logging.getLogger(__name__)
 
 
-def load_recogniser(model_store: ModelStore, language: str) -> WhisperRecogniser:
-    # Below these windows, each model starts to loop and drop words. With two workers, no cry waits for the record.
-    careful = Whisper(model_store.take(Job.RECOGNISER).folder, language, shortest_window=10, workers=2)
-    quick = Whisper(model_store.take(Job.QUICK_RECOGNISER).folder, language, shortest_window=8)
-    return WhisperRecogniser(careful, quick)
+def load_recogniser(model_store: ModelStore, language: str) -> LocalRecogniser:
+    try:
+        model = model_store.take(Job.RECOGNISER)
+    except BedsideError as error:
+        model = model_store.take(Job.SPARE_RECOGNISER)
+        log.warning("%s Until then, Whisper hears.", error)
+    if model.entry.conversion == "parakeet":
+        return Parakeet.load(model.folder, language)
+    return Whisper(model.folder, language)
 
 
 def load_voice(model_store: ModelStore, job: Job = Job.VOICE) -> Synthesiser:

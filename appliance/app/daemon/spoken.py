@@ -16,7 +16,7 @@ from appliance.safety.screening import Screening
 from appliance.sound.audio.device import AudioDevice
 from appliance.sound.audio.sound_system import SoundSystem
 from appliance.sound.speaker.tracker import SpeakerTracker
-from appliance.sound.speech.recogniser import Recogniser, WhisperRecogniser
+from appliance.sound.speech.recogniser import LocalRecogniser, Recogniser
 from appliance.sound.speech.remote import RemoteRecogniser
 from appliance.voice.player import SpeechOutput
 
@@ -30,9 +30,9 @@ class Recognisers:
         server = next((server for server in config.settings.servers if server.whisper), None)
         self._server = (Connection(server, "whisper"), server.whisper) if server and server.whisper else None
         self._model_store = config.model_store
-        self._loading: asyncio.Future[WhisperRecogniser] | None = None
+        self._loading: asyncio.Future[LocalRecogniser] | None = None
 
-    def load(self, language: str) -> asyncio.Future[WhisperRecogniser]:
+    def load(self, language: str) -> asyncio.Future[LocalRecogniser]:
         """Begins at once. A load that failed is tried again."""
         if not self._loading or (self._loading.done() and self._loading.exception()):
             self._loading = asyncio.get_running_loop().run_in_executor(

@@ -28,7 +28,10 @@ def check_files(config: Config) -> Iterator[Finding]:
         try:
             names.append(model_store.take(job).entry.name)
         except BedsideError as error:
-            yield Finding(Verdict.FAIL, "Models", str(error))
+            if job is Job.RECOGNISER:
+                yield Finding(Verdict.WARN, "Models", f"{error} Until then, Whisper hears: more slowly, and less well.")
+            else:
+                yield Finding(Verdict.FAIL, "Models", str(error))
     if names:
         yield ok("Models", f"Verified {', '.join(names)}")
     if Job.VOICE not in model_store.choices:
@@ -45,7 +48,7 @@ def check_speed(config: Config) -> Iterator[Finding]:
     recogniser = load_recogniser(config.model_store, config.pack.code)
     began = time.monotonic()
     speech = SpeechSegment(np.concatenate([silence(0.3), clip.at(RATE), silence(0.3)]), 0, clip.seconds)
-    heard = recogniser.recognise(speech, Expected(""), "")
+    heard = recogniser.recognise(speech, Expected())
     seconds = time.monotonic() - began
     text = f"The recogniser took {seconds:.1f} s to hear it"
     if not heard.text:

@@ -15,7 +15,7 @@ from appliance.dialogue.conversation.talk import Script
 from appliance.domain.answer import YesNoKind
 from appliance.domain.clock import local_now
 from appliance.domain.concern import Concern
-from appliance.domain.form import Kind
+from appliance.domain.form import Choice, Kind
 from appliance.domain.interview import Trace
 from appliance.domain.reading import Affect, Context
 from appliance.domain.turn import Completeness, Placement, UserTurn
@@ -90,6 +90,9 @@ class Conversation:
 
     def context(self) -> Context:
         expects = self.ask.expects if self.ask else None
+        if self.ask and self.ask.among and not expects:
+            choices = tuple(Choice(label=name, value=name) for name in self.ask.among)
+            return Context(any_question(Kind.OPEN).model_copy(update={"type": Kind.CHOICE, "choices": choices}))
         kind = Kind.YES_NO if isinstance(expects, YesNoKind) else expects
         return Context(any_question(kind) if kind else None)
 
@@ -129,9 +132,6 @@ class Conversation:
 
     async def note_call(self, turn: UserTurn) -> None:
         """Keeps words that were a call, or about one. They use no turn, and answer nothing."""
-
-    async def reword(self, careful: UserTurn) -> None:
-        """Puts the careful recogniser's words for an earlier turn in the record."""
 
 
 @dataclass(frozen=True)

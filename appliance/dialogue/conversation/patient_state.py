@@ -219,14 +219,6 @@ class PatientState:
             await self.calls.manager.call(AlertKind.CONCERN, Severity.LOW, subject="speech", about="speech")
         await self.save()
 
-    async def reword(self, utterance_id: str, words: str) -> None:
-        await self.save()
-        self.history = [
-            replace(each, heard=words) if each.utterance_id == utterance_id else each for each in self.history
-        ]
-        with self.despite_the_disk():
-            await self.log.reword(utterance_id, words)
-
     async def background(self, cue: str) -> Background:
         facts = []
         with self.despite_the_disk():

@@ -164,16 +164,6 @@ class Session:
         plan.discard()
         await self.write(note)
 
-    async def rehear(
-        self, conversation: Conversation, rough: UserTurn, careful: UserTurn, announcer: Announcer
-    ) -> None:
-        """A better transcript of a turn that was taken. What only it holds is acted on now."""
-        turn = await self.screening.reassess(rough, careful)
-        if turn.need:
-            await self.screening.act(turn, announcer)
-        await self.write(partial(self._noticing.take, turn, conversation.ask))
-        await self.write(partial(conversation.reword, turn))
-
     async def write(self, work: Callable[[], Awaitable[Result]]) -> Result | None:
         """Does `work` in its turn. None if it failed. Cancelling the caller does not cancel it."""
         done: asyncio.Future[Result | None] = asyncio.get_running_loop().create_future()

@@ -140,10 +140,6 @@ class ChatConversation(Conversation):
                     turn.utterance(now), Trace("", turn.whole_text, turn.role, utterance_id=turn.id), now
                 )
 
-    async def reword(self, careful: UserTurn) -> None:
-        text = without_name(careful.whole_text, self._patient.settings.device.name, self._pack) or careful.whole_text
-        await self._patient.reword(careful.id, text)
-
     async def _respond(self, talk: Talk) -> None:
         if talk.remark.mood and not talk.remark.by_name and self._turns_without_name >= _TURNS_WITHOUT_NAME:
             talk.route, talk.ends = "goodbye", True

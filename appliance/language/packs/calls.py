@@ -4,7 +4,6 @@ from appliance.language.packs.rules import Cue, Part, WordSet
 
 
 class Calls(Part, frozen=True):
-    prompt: str
     helper: str
     key_words: WordSet
     links: Cue

@@ -14,6 +14,7 @@ from appliance.language.packs.calendar import Calendar
 from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
+from appliance.language.packs.hearing import HearingHints
 from appliance.language.packs.people import PeopleRules
 from appliance.language.packs.replies import Replies
 from appliance.language.packs.routes import Details, Moods, Routes
@@ -50,6 +51,7 @@ class Pack(Part, frozen=True):
     code: str
     names: list[str]
     words: Words
+    hearing: HearingHints
     yes_no: YesNo
     numbers: Numbers
     choices: Choices

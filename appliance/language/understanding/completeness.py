@@ -19,7 +19,8 @@ def completeness(turn: UserTurn, reading: Reading, context: Context, pack: Pack)
         return Completeness.UNFINISHED
     checking = context.awaiting in (Awaiting.READ_BACK, Awaiting.STOP_CHECK)
     if brief and (reading.value is not None or (checking and reading.agrees is not None)):
-        return Completeness.WHOLE
+        # A doubtful one may have been only an "um".
+        return Completeness.WHOLE if turn.sure or turn.overheard else Completeness.UNKNOWN
     if reading.route is Route.ANSWER and not without(words, pack.yes_no.yes, pack.yes_no.no):
         # A bare "yes" to an open question is often only the start.
         return Completeness.LIKELY

@@ -15,7 +15,7 @@ from appliance.domain.machine import bundled
 
 class Job(StrEnum):
     RECOGNISER = "recogniser"
-    QUICK_RECOGNISER = "quick_recogniser"
+    SPARE_RECOGNISER = "spare_recogniser"
     EMBEDDER = "embedder"
     LLM = "llm"
     VOICE = "voice"
@@ -44,7 +44,7 @@ class Entry(BaseModel, frozen=True):
     repository: str
     revision: str
     licence: str
-    conversion: Literal["none", "whisper", "bert", "llama", "resemblyzer"]
+    conversion: Literal["none", "parakeet", "whisper", "bert", "llama", "resemblyzer"]
     files: tuple[PinnedFile, ...]
     tested: bool = True
     trusted: dict[str, frozenset[str]] = {}
@@ -69,7 +69,7 @@ class Catalogue(BaseModel, frozen=True):
         """The models that a card may name."""
         tests: dict[Job, Callable[[Entry], bool]] = {
             Job.LLM: lambda entry: bool(entry.trusted),
-            Job.RECOGNISER: lambda entry: entry.conversion == "whisper",
+            Job.RECOGNISER: lambda entry: entry.conversion in ("parakeet", "whisper"),
             Job.VOICE: lambda entry: entry.files[0].path.endswith(".onnx"),
         }
         return [name for name, entry in self.models.items() if tests[job](entry)]

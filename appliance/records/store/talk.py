@@ -94,9 +94,6 @@ class TalkLog:
 
         await self._database.run(write)
 
-    async def reword(self, id_: str, words: str) -> None:
-        await rows(self._database, "UPDATE utterances SET words = ? WHERE id = ?", words, id_)
-
     async def remarks(self) -> list[Remark]:
         """One that went on, or is not for everyone, has no text."""
         query = """SELECT remarks.id, iif(audience IS NULL AND parent IS NULL, ifnull(words, ''), ''), interview_id,

@@ -14,7 +14,7 @@ _KEEP_PROBABILITY = 0.2
 _START_FRAMES = 2
 _PAUSED_FRAMES, _SILENCE_FRAMES = 3, 7
 _LEAD_FRAMES = 15  # Silero is late on a soft first word.
-_SURROUNDING_FRAMES = round(1.5 / FRAME_SECONDS)
+_BEFORE_FRAMES = round(1.5 / FRAME_SECONDS)
 _LONGEST_FRAMES = round(12 / FRAME_SECONDS)
 _CUT_WITHIN_FRAMES = round(3 / FRAME_SECONDS)
 
@@ -27,8 +27,7 @@ class Segmenter:
         self._start: float | None = None
         self._run = 0
         self._peak = 0.0
-        self._before: deque[Samples] = deque(maxlen=_SURROUNDING_FRAMES)
-        self._after: list[Samples] | None = None
+        self._before: deque[Samples] = deque(maxlen=_BEFORE_FRAMES)
         self._frames_since_playback = _LEAD_FRAMES + 1
 
     def push(
@@ -76,14 +75,10 @@ class Segmenter:
     def _segment(self, frames: list[Samples], start: float, end: float) -> SpeechSegment:
         segment = SpeechSegment(np.concatenate(frames), start, end, self._peak, before=tuple(self._before))
         self._before.clear()
-        self._after = segment.after
         return segment
 
     def _set_aside(self, frame: Samples) -> None:
         if self._frames_since_playback <= _LEAD_FRAMES:  # What is left of the device's voice could become words.
             self._before.clear()
-            self._after = None
-        elif self._after is not None and len(self._after) < _SURROUNDING_FRAMES:
-            self._after.append(frame)
         else:
             self._before.append(frame)

@@ -8,16 +8,19 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 import onnxruntime
+from numpy.lib.stride_tricks import sliding_window_view
 
 from appliance.domain.errors import BedsideError
-from appliance.domain.sound import Samples
+from appliance.domain.sound import RATE, Samples
 from appliance.models.catalogue.entries import Job
 from appliance.models.catalogue.model_store import ModelStore
+from appliance.sound.mel import mel_filters
 from appliance.sound.speaker.embedding import Embedding, Vectors, unit
-from appliance.sound.speaker.mel import FRAMES_A_SECOND, mel_filters, power_spectrogram
 
 log = logging.getLogger(__name__)
 
+_FRAMES_A_SECOND, _BANDS, _WIDTH = 100, 40, RATE // 40
+_HANN = np.hanning(_WIDTH + 1)[:-1].astype(np.float32)
 _WINDOW_FRAMES = 160  # What it was trained on.
 _LONGEST_HOP_FRAMES = 130
 _FEWEST_FRAMES = 15
@@ -53,7 +56,7 @@ class SpeakerEncoder:
 
     def embed(self, samples: Samples, variant: Variant = AS_HEARD) -> Embedding | None:
         """None if nothing in it stands out from the noise."""
-        mels = power_spectrogram(samples) @ mel_filters(variant.semitones)
+        mels = mel_powers(samples, variant.semitones)
         mels = _speech_in(mels, variant.reverberation)
         if len(mels) < _FEWEST_FRAMES:
             return None
@@ -64,14 +67,20 @@ class SpeakerEncoder:
         powers = windows.sum(axis=2).mean(axis=1)
         vectors = self.run(windows * (_POWER / powers)[:, None, None])
         levels = 10 * np.log10(powers / _POWER) + _POWER_DBFS
-        seconds = min(len(mels), _WINDOW_FRAMES) / FRAMES_A_SECOND
+        seconds = min(len(mels), _WINDOW_FRAMES) / _FRAMES_A_SECOND
         parts = tuple(Embedding(vector, seconds, float(level)) for vector, level in zip(vectors, levels, strict=True))
         whole = Embedding.pooled(parts)
-        return Embedding(whole.vector, len(mels) / FRAMES_A_SECOND, whole.level, parts if spare else ())
+        return Embedding(whole.vector, len(mels) / _FRAMES_A_SECOND, whole.level, parts if spare else ())
 
     def run(self, windows: Samples) -> Vectors:
         """The network alone: a unit vector for each window of frames."""
         return unit(self._session.run(None, {"mels": windows.swapaxes(0, 1).astype(np.float32)})[0])
+
+
+def mel_powers(samples: Samples, semitones: float = 0) -> Samples:
+    """The input as its makers define it: a row for each frame."""
+    frames = sliding_window_view(np.pad(samples, _WIDTH // 2), _WIDTH)[:: RATE // _FRAMES_A_SECOND]
+    return np.square(np.abs(np.fft.rfft(frames * _HANN)), dtype=np.float32) @ mel_filters(_BANDS, _WIDTH, semitones)
 
 
 def _speech_in(mels: Samples, reverberation: float) -> Samples:
@@ -80,7 +89,7 @@ def _speech_in(mels: Samples, reverberation: float) -> Samples:
     floor = np.quantile(power, _NOISE_SHARE)
     mels = np.maximum(mels - _NOISE_REMOVED * mels[power <= floor].mean(axis=0), _LEAST_GAIN * mels)
     if reverberation:
-        decay = 10 ** np.linspace(0, -6, round(reverberation * FRAMES_A_SECOND))
+        decay = 10 ** np.linspace(0, -6, round(reverberation * _FRAMES_A_SECOND))
         mels = np.stack([np.convolve(band, decay / decay.sum())[: len(band)] for band in mels.T], axis=1)
         power = floor + _smoothed(mels.sum(axis=1), _SMOOTHING)
     loud = power > max(_OVER_NOISE * floor, np.quantile(power, 0.95) / _UNDER_PEAK)

@@ -7,20 +7,17 @@ from dataclasses import replace
 
 from appliance.domain.sound import RATE, SpeechSegment, joined
 from appliance.domain.turn import UserTurn
-from appliance.sound.speech.recogniser import BRIEF_SECONDS, Expected, Recogniser, Transcript
+from appliance.sound.speech.recogniser import BRIEF_SECONDS, Expected, Recogniser, Transcript, is_brief
 
 # Shorter passages are heard worse; longer ones leave more work for after the last word.
 _PASSAGE_SECONDS = 5.0
-# Polishing more than this would run into the patient's next turn.
-_HURRIED_PASSAGES = 2
-_REVIEWED_AT_ONCE = 29 * RATE
 _ONLY_SILENCE_MORE = 0.15 * RATE
 
 
 class Dictation:
     """Segments gather into passages. The last passage is heard afresh as it grows; the earlier ones are done with.
 
-    A Whisper call cannot be cancelled, so the next is made only when the one before has finished. What arrives
+    A recognition cannot be cancelled, so the next is made only when the one before has finished. What arrives
     meanwhile joins the last passage, and no queue of stale requests can form.
     """
 
@@ -45,13 +42,11 @@ class Dictation:
         self._worker: asyncio.Task[None] | None = None
         self._early: tuple[SpeechSegment, asyncio.Future[Transcript]] | None = None
 
-    @property
-    def is_rough(self) -> bool:
-        return any(part.rough for part in self._heard)
-
     def add(self, segment: SpeechSegment, heard: Transcript | None = None) -> None:
         """The first may have been `heard` already, before it was known to be meant for the device."""
         self.segments.append(segment)
+        if self._passages or not is_brief(segment):  # A lone word is heard worse with more sound before it.
+            segment = segment.with_sound_before()
         if self._passages and len(self._passages[-1].samples) < _PASSAGE_SECONDS * RATE:
             segment = joined([self._passages.pop(), segment])
             del self._heard[len(self._passages) :]
@@ -63,9 +58,8 @@ class Dictation:
         """A brief closed answer is heard while its silence is still being waited out."""
         is_idle = not self.segments and (not self._early or self._early[1].done())
         if is_idle and self._expected.meaning and len(speech.samples) + _ONLY_SILENCE_MORE <= BRIEF_SECONDS * RATE:
-            request = (speech, replace(self._expected, unfinished=True), "")
             loop = asyncio.get_running_loop()
-            self._early = speech, loop.run_in_executor(self._thread, self._recogniser.recognise, *request)
+            self._early = speech, loop.run_in_executor(self._thread, self._recogniser.recognise, speech, self._expected)
 
     async def read(self) -> UserTurn:
         """All of it so far. Cancelling loses none of the work done, and what failed is tried again."""
@@ -74,30 +68,11 @@ class Dictation:
         parts = [part for part in self._heard if part.text]
         sure, closure = all(part.sure for part in parts), parts[-1].closure if parts else 0.0
         turn = replace(self.turn, text=self._text(), transcribed=True, sure=sure, closure=closure)
+        turn = replace(turn, like_a_cry=len(parts) == 1 and parts[0].like_a_cry)
         if not self.segments:
             return turn
         speech = joined(self.segments)
         return await self._attributed(replace(turn, began=speech.start, ended=speech.end, level_db=speech.level_db))
-
-    async def polished(self) -> UserTurn:
-        """Once the turn is over: with each rough passage heard again by the careful model."""
-        for position, part in enumerate(self._heard):
-            if part.rough and (careful := await self._recognise(position, hurried=False)).text:
-                self._heard[position] = careful
-        return await self.read()
-
-    async def for_the_record(self, thread: Executor, prompt: str = "") -> UserTurn:
-        """Once the turn is over: heard whole and slowly, with the soft sound round it. A brief reply gains nothing."""
-        turn, parts = await self.read(), list[Transcript]()
-        is_brief = sum(len(each.samples) for each in self.segments) <= BRIEF_SECONDS * RATE
-        if not turn.text or is_brief or self._expected.meaning:
-            return await self.polished()
-        for speech in _in_windows([segment.with_surroundings() for segment in self.segments]):
-            heard = await asyncio.get_running_loop().run_in_executor(thread, self._recogniser.review, speech, prompt)
-            if heard is None:
-                return await self.polished()
-            parts.append(heard)
-        return replace(turn, text=" ".join(part.text for part in parts), sure=all(part.sure for part in parts))
 
     def _work(self) -> asyncio.Task[None]:
         if self._worker is None or self._worker.done():
@@ -107,16 +82,14 @@ class Dictation:
     async def _catch_up(self) -> None:
         while (position := len(self._heard)) < len(self._passages):
             passage = self._passages[position]
-            hurried = self._expected.hurried and position < _HURRIED_PASSAGES
-            transcript = await self._recognise(position, hurried=hurried)
+            transcript = await self._recognise(position)
             if self._passages[position] is passage:
                 self._heard.append(transcript)
 
-    async def _recognise(self, position: int, *, hurried: bool) -> Transcript:
+    async def _recognise(self, position: int) -> Transcript:
         passage, before = self._passages[position], self._text(position)
-        request = (passage, replace(self._expected, hurried=hurried), before)
         heard = await self._anticipated(passage) or await asyncio.get_running_loop().run_in_executor(
-            self._thread, self._recogniser.recognise, *request
+            self._thread, self._recogniser.recognise, passage, self._expected, before
         )
         if self._on_passage and heard.text:
             turn = replace(self.turn, text=heard.text, began=passage.start, ended=passage.end, transcribed=True)
@@ -129,7 +102,7 @@ class Dictation:
         (speech, hearing), self._early = self._early, None
         heard = await hearing
         is_the_same = speech.start == passage.start and len(passage.samples) - len(speech.samples) < _ONLY_SILENCE_MORE
-        return heard if is_the_same and heard.text else None
+        return heard if is_the_same else None
 
     async def _attributed(self, turn: UserTurn) -> UserTurn:
         own = [segment for segment in self.segments if turn.began <= segment.start and segment.end <= turn.ended]
@@ -137,11 +110,3 @@ class Dictation:
 
     def _text(self, passages: int | None = None) -> str:
         return " ".join(part.text for part in self._heard[:passages] if part.text)
-
-
-def _in_windows(segments: list[SpeechSegment]) -> list[SpeechSegment]:
-    windows = segments[:1]
-    for segment in segments[1:]:
-        fits = len(windows[-1].samples) + len(segment.samples) <= _REVIEWED_AT_ONCE
-        windows.append(joined([windows.pop(), segment]) if fits else segment)
-    return windows

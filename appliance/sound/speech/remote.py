@@ -2,14 +2,13 @@
 
 import asyncio
 import io
-from dataclasses import replace
 
 import httpx
 import soundfile
 
 from appliance.domain.sound import RATE, SpeechSegment
 from appliance.models.server import Connection, ServerError
-from appliance.sound.speech.recogniser import BRIEF_SECONDS, SURELY_SPEECH, Expected, Recogniser, Transcript
+from appliance.sound.speech.recogniser import SURELY_SPEECH, Expected, Recogniser, Transcript, is_brief
 
 _MOST_CHARACTERS_A_SECOND = 40
 
@@ -24,10 +23,9 @@ class RemoteRecogniser:
         self._fields = {"model": model, "language": language, "temperature": "0", "response_format": "json"}
         self._loop = asyncio.get_running_loop()
 
-    def recognise(self, speech: SpeechSegment, expected: Expected, before: str) -> Transcript:
+    def recognise(self, speech: SpeechSegment, expected: Expected, before: str = "") -> Transcript:
         # A server gives no score, so what may be noise is judged here. So is what is brief enough to be a cry.
-        is_brief = len(speech.samples) / RATE <= BRIEF_SECONDS
-        if expected.meaning or expected.overheard or is_brief or speech.peak < SURELY_SPEECH:
+        if expected.meaning or expected.overheard or is_brief(speech) or speech.peak < SURELY_SPEECH:
             return self._local.recognise(speech, expected, before)
         call = asyncio.run_coroutine_threadsafe(
             self._connection.call(lambda client: self._send(client, speech)), self._loop
@@ -35,16 +33,7 @@ class RemoteRecogniser:
         try:
             return Transcript(call.result(self._connection.server.timeout + 1))
         except (ServerError, TimeoutError):
-            return self._local.recognise(speech, replace(expected, hurried=False), before)
-
-    def skim(self, speech: SpeechSegment) -> str:
-        return self._local.skim(speech)
-
-    def pick_out(self, speech: SpeechSegment, prompt: str) -> str:
-        return self._local.pick_out(speech, prompt)
-
-    def review(self, speech: SpeechSegment, prompt: str) -> Transcript | None:
-        return None
+            return self._local.recognise(speech, expected, before)
 
     async def _send(self, client: httpx.AsyncClient, speech: SpeechSegment) -> str:
         wav = io.BytesIO()

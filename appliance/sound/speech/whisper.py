@@ -1,4 +1,4 @@
-"""One pass of one Whisper model, on a window no longer than the sound needs."""
+"""Hearing with Whisper: one pass, on a window no longer than the sound needs, and when not to believe it."""
 
 import copy
 import logging
@@ -14,17 +14,17 @@ from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 
 from appliance.domain.machine import MODEL_THREADS
-from appliance.domain.sound import RATE, Samples, silence
+from appliance.domain.sound import RATE, Samples, SpeechSegment, silence
+from appliance.sound.speech.recogniser import SURELY_SPEECH, Expected, Transcript, is_brief
 
 log = logging.getLogger(__name__)
 
-_FULL_WINDOW_SECONDS = 30
+_SHORTEST_WINDOW_SECONDS, _FULL_WINDOW_SECONDS = 10, 30  # On a shorter one, it loops and drops words.
 _TRAILING_SECONDS = 3  # Without silence after the speech, Whisper does not know that it has ended.
-_ROOM_SECONDS = 8  # More silence still, for a second try after a loop.
 _FRAMES_PER_SECOND = 100
 _TOKENS_PER_SECOND = 7
 _PROMPT_TOKENS = 60
-_BEAM = 5
+_SURE_SCORE, _GIBBERISH_SCORE = -0.6, -2.5
 _CLOSING_MARKS = ".?!"
 _SOUND_CAPTION = re.compile(r"\[[^\]]*\]|\([^)]*\)|\*[^*]*\*|♪")
 
@@ -40,25 +40,30 @@ class Hypothesis:
 
 
 class Whisper:
-    def __init__(self, folder: Path, language: str, shortest_window: int, workers: int = 1) -> None:
-        """So many `workers` can hear at once, on the same weights."""
-        self._model = _loaded(folder, workers)
+    is_local = True
+
+    def __init__(self, folder: Path, language: str) -> None:
+        self._model = _loaded(folder)
         self._tokenizer = Tokenizer(self._model.hf_tokenizer, True, task="transcribe", language=language)
         self._marks = [self._tokenizer.encode(mark)[0] for mark in _CLOSING_MARKS]
-        self._shortest_window = shortest_window
 
     def speaking(self, language: str) -> "Whisper":
-        """The same weights."""
         other = copy.copy(self)
         other._tokenizer = Tokenizer(self._model.hf_tokenizer, True, task="transcribe", language=language)
         return other
 
-    def hear(self, samples: Samples, prompt: str, *, roomy: bool = False, thorough: bool = False) -> Hypothesis:
-        """Only when `thorough` does it pad to 30 s and search with a beam, which takes three times as long."""
+    def recognise(self, speech: SpeechSegment, expected: Expected, before: str = "") -> Transcript:
+        # A prompt could put its words in any noise.
+        names = ", ".join(expected.names) if speech.peak >= SURELY_SPEECH and not expected.meaning else ""
+        prompt = expected.prompt if is_brief(speech) and not before else before
+        heard = self.hear(speech.samples, f"{names}. {prompt}" if names else prompt)
+        if not _is_speech(heard, speech):
+            return Transcript()
+        return Transcript(heard.text, heard.score >= _SURE_SCORE and not heard.looped, heard.closure)
+
+    def hear(self, samples: Samples, prompt: str) -> Hypothesis:
         seconds = len(samples) / RATE
-        window = max(self._shortest_window, math.ceil(seconds) + _TRAILING_SECONDS)
-        window = min(window + (_ROOM_SECONDS if roomy else 0), _FULL_WINDOW_SECONDS)
-        window = _FULL_WINDOW_SECONDS if thorough else window
+        window = min(max(_SHORTEST_WINDOW_SECONDS, math.ceil(seconds) + _TRAILING_SECONDS), _FULL_WINDOW_SECONDS)
         padded = silence(window)
         padded[: len(samples)] = samples * (0.5 / max(float(np.abs(samples).max()), 1e-4))
         encoded = self._model.encode(self._model.feature_extractor(padded)[:, : window * _FRAMES_PER_SECOND])
@@ -71,14 +76,14 @@ class Whisper:
         [result] = self._model.model.generate(
             encoded,
             [start],
-            beam_size=_BEAM if thorough else 1,
+            beam_size=1,
             max_length=max(2 * budget, len(start) + budget),
             return_scores=True,
-            return_logits_vocab=not thorough,
+            return_logits_vocab=True,
         )
         tokens = result.sequences_ids[0]
         text = " ".join(_SOUND_CAPTION.sub(" ", tokenizer.decode(tokens)).split())
-        closed = bool(tokens) and not thorough and tokens[-1] in self._marks
+        closed = bool(tokens) and tokens[-1] in self._marks
         closure = self._mark_probability(_on_cpu(result.logits[0][len(tokens) - 1])) if closed else 0.0
         return Hypothesis(text, result.scores[0], closure, looped=len(tokens) >= budget - 1)
 
@@ -87,9 +92,19 @@ class Whisper:
         return float(weights[self._marks].sum() / weights.sum())
 
 
-def _loaded(folder: Path, workers: int) -> WhisperModel:
+def _is_speech(heard: Hypothesis, speech: SpeechSegment) -> bool:
+    """Prompted with "yes" and "no", Whisper hears them in a sneeze. So a doubtful detector needs a sure Whisper."""
+    if not any(character.isalnum() for character in heard.text):
+        return False
+    if speech.peak >= SURELY_SPEECH:
+        return heard.score >= _GIBBERISH_SCORE
+    return not heard.looped and heard.score >= -(speech.peak**2)
+
+
+def _loaded(folder: Path) -> WhisperModel:
     """On a GPU if CTranslate2 has one that works. Its libraries are only looked for at the first use."""
-    load = partial(WhisperModel, str(folder), compute_type="int8", num_workers=workers, local_files_only=True)
+    # With two workers, no cry waits for a long answer.
+    load = partial(WhisperModel, str(folder), compute_type="int8", num_workers=2, local_files_only=True)
     if ctranslate2.get_cuda_device_count():
         try:
             model = load(device="cuda")

@@ -62,8 +62,6 @@ class InterviewConversation(Conversation):
         self._phrases_used: Counter[str] = Counter()
         self._last: _Taken | None = None
         self._last_lines: list[Line] = []
-        self._patient_turns: dict[int, Turn] = {}
-        self._traces: dict[int, tuple[int, Trace]] = {}  # With their numbers, by that of the patient's turn.
         self._held: Reply | None = None  # A script's question has come before it.
         self._proxy, self._heard_another = "", False
 
@@ -216,23 +214,6 @@ class InterviewConversation(Conversation):
         self._last, self._patient.last_heard = None, self._now()
         await self.journal.save()
 
-    async def reword(self, careful: UserTurn) -> None:
-        """The trace keeps the words that the device acted on."""
-        for number, turn in self._patient_turns.items():
-            if turn.utterance_id == careful.id:
-                is_whole = not (careful.before and turn.text.startswith(careful.before))
-                text = careful.text if is_whole else careful.whole_text
-                sure = careful.sure and (is_whole or turn.sure)
-                self._patient_turns[number] = self.journal.turns[number] = turn.model_copy(
-                    update={"text": text, "sure": sure}
-                )
-                if trace := self._traces.get(number):
-                    trace[1].is_reworded, self.journal.traces[trace[0]] = True, trace[1]
-                if self._last and self._last.turn_number == number:
-                    self._last.turn = replace(self._last.turn, text=text)
-                await self.journal.save()
-                await self._patient.reword(careful.id, text)
-
     def _flagged(self, before: Progress, after: Progress) -> frozenset[Concern]:
         """What the question itself is about, if its answer raises the form's alert."""
         asked_about = self._patient.agents.reader.concerns.asked_about
@@ -282,7 +263,6 @@ class InterviewConversation(Conversation):
                 else reading.route
             )
             said = self._keep(taken.turn_number, turn, taken.step.about, role, follow_up=awaited is Awaiting.FOLLOW_UP)
-            self._traces[taken.turn_number] = taken.trace_number, taken.trace
             telling = reading.route in (Route.ANSWER, Route.DIGRESSION) and turn.placement is not Placement.ASIDE
             if turn.voice is Voice.PATIENT or (turn.voice is Voice.UNKNOWN and not self._proxy):
                 remark = said if telling and not turn.concerns else None
@@ -306,7 +286,7 @@ class InterviewConversation(Conversation):
 
     def _keep(self, number: int, turn: UserTurn, question: int, role: str, *, follow_up: bool = False) -> Utterance:
         said = self.journal.utterances[turn.id] = turn.utterance(self._now())
-        self._patient_turns[number] = self.journal.turns[number] = Turn(
+        self.journal.turns[number] = Turn(
             question=question,
             speaker=Speaker.PATIENT,
             text=turn.text,

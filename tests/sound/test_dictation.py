@@ -1,37 +1,19 @@
-"""The slow second hearing that gives the record its text, and what follows when it is often doubtful."""
+"""What goes to the recogniser, and what follows when it is often doubtful."""
 
 import asyncio
 
 import numpy as np
 
-from appliance.card.settings import Settings
 from appliance.domain.sound import SpeechPaused, SpeechSegment, SpeechStarted
 from appliance.sound.audio.detector import FRAME, FRAME_SECONDS
 from appliance.sound.audio.segmenter import Segmenter
-from appliance.sound.speech.recogniser import Transcript
-from tests.fakes import FALLS, PAIN, SLEEP, said_by
+from tests.fakes import FALLS, PAIN, said_by
 
-HEARD, SAID = "I sleep badly since the cinema was changed.", "I sleep badly since the Sinemet was changed."
-
-
-def test_the_record_gets_the_better_text_and_its_doubt(spoken):
-    async def scene(room):
-        room.for_the_record[HEARD] = Transcript(SAID, sure=False)
-        await room.until_said("sleeping")
-        await room.say(HEARD, 4)
-        await room.until_said("fall this week")
-        await room.say("No.")
-        await room.until_said("last question")
-        assert room.reviews == [f"Anna, Sinemet, tablets. {SLEEP}"]
-
-    schedule = Settings(schedule=[{"reminder": "Your Sinemet tablets.", "at": "20:00"}])
-    question = spoken([SLEEP, FALLS], scene, settings=schedule)["questions"][0]
-    assert (said_by("patient", question), question["sure"]) == ([SAID], False)
+HEARD = "I sleep badly since the cinema was changed."
 
 
 def test_someone_who_is_often_misheard_gets_yes_or_no_and_a_caregiver_is_told_once(spoken):
     async def scene(room):
-        room.for_the_record[HEARD] = Transcript(HEARD, sure=False)
         for number in range(8):
             await room.until_said(f"day {'abcdefgh'[number]}?")
             await room.say(HEARD, 4, sure=False)
@@ -67,8 +49,8 @@ def test_sound_too_soft_for_the_detector_stays_beside_its_segment_but_not_the_de
         frame = np.full(FRAME, number, np.float32)
         events = segmenter.push(frame, chance, number * FRAME_SECONDS, over_playback=number < 10)
         segments += [event for event in events if isinstance(event, SpeechSegment)]
-    frames = np.concatenate([segment.with_surroundings().samples for segment in segments])[::FRAME]
-    assert frames.tolist() == list(range(10, 174))
+    frames = np.concatenate([segment.with_sound_before().samples for segment in segments])[::FRAME]
+    assert frames.tolist() == list(range(10, 127))
 
 
 def test_its_own_words_coming_back_are_no_turn(spoken):

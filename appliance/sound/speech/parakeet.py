@@ -1,0 +1,150 @@
+"""Hearing with Parakeet. It writes freely, and then what was expected is scored against what it wrote.
+
+Scores are natural logarithms of probabilities. The margins were set on synthetic voices in the simulated bedrooms.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+from typing import Self
+
+import numpy as np
+
+from appliance.domain.sound import RATE, Samples, SpeechSegment
+from appliance.language.packs.pack import load_pack
+from appliance.sound.speech.recogniser import SURELY_SPEECH, Expected, Transcript, is_brief
+from appliance.sound.speech.synthesiser import Pico, Synthesiser
+from appliance.sound.speech.transducer import MARKS, Spelling, Token, Transducer
+
+# How far each may score under the free text.
+_CRY_MARGIN, _LIKE_A_CRY_MARGIN = 1.3, 4.3
+_ANSWER_MARGIN, _SURE_ANSWER_MARGIN = 8.0, 4.0
+_CRY_MARGIN_A_LETTER, _NAME_MARGIN_A_LETTER = 0.3, 1.0  # Longer words start from worse odds.
+_LEAST_CRY_SCORE = -3.0  # Under that, it only did well because nothing else did.
+_SURE_ANSWER_LEAD = 1.0  # Over any answer that means something else.
+_DETECTORS_WEIGHT = 10.0
+_NAME_LIKENESS = 0.55
+_SURE_SCORE = -0.2  # The mean of its tokens'.
+_IMPOSSIBLE = -100.0
+_CRY_UNDER_SECONDS, _LEAD_IN_UNDER_SECONDS = 4.0, 5.0
+
+
+class Parakeet:
+    is_local = True
+
+    def __init__(self, model: Transducer, language: str) -> None:
+        self._weights, self._hints = model, load_pack(language).hearing
+        self._model, self._lead_in = model.writing(self._hints.letters), None
+        self._others: dict[str, Parakeet] = {language: self}
+        if text := self._hints.lead_in:
+            self._lead_in = Synthesiser(Pico(language)).synthesise(text).at(RATE), self._model.after(text)
+
+    @classmethod
+    def load(cls, folder: Path, language: str) -> Self:
+        return cls(Transducer(folder), language)
+
+    def speaking(self, language: str) -> "Parakeet":
+        if language not in self._others:
+            self._others[language] = Parakeet(self._weights, language)
+        return self._others[language]
+
+    def recognise(self, speech: SpeechSegment, expected: Expected, before: str = "") -> Transcript:
+        is_short = len(speech.samples) < _LEAD_IN_UNDER_SECONDS * RATE
+        lead_in, model = self._lead_in if self._lead_in and is_short else (None, self._model)
+        frames = model.encode(speech.samples, lead_in)
+        tokens = model.decode(frames)
+        heard = _transcript(_with_names(model, frames, tokens, expected.names), speech)
+        if len(speech.samples) > _CRY_UNDER_SECONDS * RATE:
+            return heard
+        cries, answers = self._hints.cries, expected.answers if is_brief(speech) and not before else ()
+        own = _spelling_of(tokens)
+        free = model.scores(frames, [own], _IMPOSSIBLE).get(own, _IMPOSSIBLE)
+        # Noise can score as high as a real "no", so the detector's doubt counts against all that was expected.
+        par = free + _DETECTORS_WEIGHT * max(0.0, SURELY_SPEECH - speech.peak)
+        margins = _margins(model, frames, [*cries, *answers], par)
+        allowed = {cry: margins[cry] + _CRY_MARGIN_A_LETTER * sum(map(str.isalpha, cry)) for cry in cries}
+        cry = max(cries, key=allowed.__getitem__)
+        if all(margins[cry] > margins[answer] for answer in answers):
+            if allowed[cry] >= -_CRY_MARGIN and allowed[cry] + free >= _LEAST_CRY_SCORE:
+                return Transcript(cry, closure=1.0)
+            if allowed[cry] >= -_LIKE_A_CRY_MARGIN:
+                return replace(heard, text=heard.text or "…", sure=False, like_a_cry=True)
+        return _answer(heard, {text: margins[text] for text in answers}, expected) or heard
+
+
+def _transcript(tokens: Sequence[Token], speech: SpeechSegment) -> Transcript:
+    """A doubtful detector needs a sure model."""
+    words = [token for token in tokens if _is_spoken(token)]
+    score = fmean(math.log(token.probability) for token in words) if words else _IMPOSSIBLE
+    if not words or (speech.peak < SURELY_SPEECH and score < -(speech.peak**2)):
+        return Transcript()
+    text = " ".join("".join(token.piece for token in tokens).split()).lstrip(f"{MARKS} ")
+    return Transcript(text, score >= _SURE_SCORE, tokens[-1].closure)
+
+
+def _margins(model: Transducer, frames: Samples, texts: Iterable[str], par: float) -> dict[str, float]:
+    """How far each text scores over `par`."""
+    spellings = {text: {model.spelling(each) for each in (text, text[:1].lower() + text[1:])} for text in texts}
+    scores = model.scores(frames, set().union(*spellings.values()), par - _ANSWER_MARGIN - _SURE_ANSWER_LEAD)
+    return {
+        text: float(np.logaddexp.reduce([scores.get(each, -np.inf) for each in ways])) - par
+        for text, ways in spellings.items()
+    }
+
+
+def _answer(free: Transcript, margins: dict[str, float], expected: Expected) -> Transcript | None:
+    """The best of the answers, if it should replace the free text. Ways to say the same thing count together."""
+    if not (meaning := expected.meaning):
+        return None
+    ways: dict[str, list[str]] = defaultdict(list)
+    for text in sorted((text for text in margins if margins[text] > -np.inf), key=margins.__getitem__, reverse=True):
+        ways[text if (value := meaning(text)) is None else repr(value)].append(text)
+    totals = {key: float(np.logaddexp.reduce([margins[text] for text in texts])) for key, texts in ways.items()}
+    ranked = sorted(totals, key=totals.__getitem__, reverse=True)
+    if not ranked or (margin := totals[ranked[0]]) < -_ANSWER_MARGIN:
+        return None
+    text, is_near = ways[ranked[0]][0], margin >= -_SURE_ANSWER_MARGIN
+    leads = not ranked[1:] or margin - totals[ranked[1]] >= _SURE_ANSWER_LEAD
+    value = meaning(free.text) if free.text else None
+    if value is not None and value == meaning(text):
+        return replace(free, text=free.text if " " in free.text else text, sure=leads)
+    if not is_near and free.text and (free.sure or value is not None):  # A plain "Never" is no misheard "No".
+        return None
+    # The model writes "Yeah" for much that it cannot make out, so even a text with a value gives way.
+    return Transcript(text, is_near and leads and value is None, 1.0)
+
+
+def _with_names(model: Transducer, frames: Samples, tokens: list[Token], names: Sequence[str]) -> list[Token]:
+    """A word or two that is spelt like a name, and does not sound much more like itself, is that name."""
+    starts = [at for at, token in enumerate(tokens) if token.piece.startswith(" ") or not _is_spoken(token) or not at]
+    edges = [*starts, len(tokens)]
+    found = []
+    for start, end in (*pairwise(edges), *zip(edges, edges[2:], strict=False)):
+        span = tokens[start:end]
+        written = "".join(token.piece for token in span).replace(" ", "").lower()
+        for name in names if all(map(_is_spoken, span)) else ():
+            if SequenceMatcher(None, written, name.lower()).ratio() >= _NAME_LIKENESS:
+                following = next((token.frame for token in tokens[end:] if _is_spoken(token)), len(frames))
+                stretch = frames[span[0].frame : max(following, span[-1].frame + 1)]
+                own, spelling = _spelling_of(span), model.spelling(name)
+                scores = model.scores(stretch, [own, spelling], _IMPOSSIBLE / 3, span[0].before)
+                margin = scores.get(spelling, -np.inf) - scores.get(own, _IMPOSSIBLE)
+                found.append((margin + _NAME_MARGIN_A_LETTER * len(name), start, end, name))
+    named: list[Token | None] = list(tokens)
+    for margin, start, end, name in sorted(found, reverse=True):
+        if margin > 0 and all(named[at] is tokens[at] for at in range(start, end)):
+            named[start:end] = [replace(tokens[start], piece=f" {name}"), *[None] * (end - start - 1)]
+    return [token for token in named if token]
+
+
+def _is_spoken(token: Token) -> bool:
+    return token.piece == " " or bool(token.piece.strip(f" {MARKS}"))
+
+
+def _spelling_of(tokens: Iterable[Token]) -> Spelling:
+    return tuple(token.id for token in tokens if _is_spoken(token))
