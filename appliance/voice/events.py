@@ -70,13 +70,15 @@ class Addressed:
 class Prepared:
     """With no `completeness`, the words are no turn. A `backchannel` is "mm-hm", or the device's own echo.
 
-    Words that are `anothers` are no turn either, and nor are any that run on from them.
+    Words that are `anothers` are no turn either, and nor are any that run on from them. Speech is `unheard`
+    if its words could not be made out.
     """
 
     completeness: Completeness | None
     backchannel: bool = False
     joins: bool = False
     anothers: bool = False
+    unheard: bool = False
 
 
 # A UserTurn is one that the listener overheard, and was no call.
@@ -97,6 +99,7 @@ class Do(Enum):
     COMMIT = auto()
     COMMIT_SILENCE = auto()
     RESTATE = auto()
+    SAY_UNHEARD = auto()
     RESUME = auto()
     SAY_QUESTIONS_WAIT = auto()
     CLOSE = auto()

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias
 
+from appliance.dialogue.agents.line import Line
 from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.domain.reading import Context
 from appliance.domain.sound import SpeechSegment, SpeechStarted
 from appliance.domain.tasks import retry
-from appliance.domain.turn import Placement, UserTurn
+from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.domain.utterance import Voice
 from appliance.language.understanding.completeness import asks_to_carry_on, asks_to_stop, is_backchannel
 from appliance.language.understanding.intents import without_name
-from appliance.language.words import plain
 from appliance.records.store.events import EventKind
 from appliance.safety.listener import Listener, ListenerEvent, Overheard
 from appliance.sound.audio.sound_system import DeviceEvent
@@ -33,6 +33,7 @@ Begin: TypeAlias = Callable[[], Awaitable[Reply | None]]
 
 _LOOK_SECONDS = _RESTART_SECONDS = 1.0
 _TELLING_WORDS = 3
+_SPEECH_PEAK, _SPEECH_SECONDS = 0.75, 0.25
 _ECHO_WORDS = {False: 2, True: 5}  # An answer may well be one of the options that is being read.
 
 
@@ -50,7 +51,8 @@ async def converse(
     listener: Listener, output: SpeechOutput, session: Session, observers: Observers, begin: Begin | None = None
 ) -> None:
     """Until cancelled. After a crash it takes up the interview again, and the listener never stops."""
-    output, firsts = replace(output, delivery=lambda: session.patient.manner.delivery), iter([begin])
+    output = replace(output, delivery=lambda: session.patient.manner.delivery, on_speaking=listener.own_sound.speaks)
+    firsts = iter([begin])
     await retry(
         "The conversation",
         lambda: VoiceLoop(listener, output, session, observers).run(next(firsts, session.carry_on)),
@@ -171,6 +173,8 @@ class VoiceLoop:
                 self._think(partial(session.take, conversation, silence, self._announcer))
             case Do.RESTATE:
                 self._think(partial(session.restate, conversation))
+            case Do.SAY_UNHEARD:
+                self._think(self._unheard_reply)
             case Do.RESUME:
                 self._think(session.carry_on)
             case Do.SAY_QUESTIONS_WAIT:
@@ -226,8 +230,11 @@ class VoiceLoop:
         began, pack = self._clock(), self._pack
         turn = command.overheard or await self._dictation.read()
         turn = replace(turn, in_programme=turn.in_programme or command.overran, prompt_id=self._reply.prompt_id)
-        if not turn.text or self._is_its_own_voice(turn):
+        if self._is_its_own_voice(turn) or not (turn.text or self._is_surely_speech(turn)):
             self._feed(events.Prepared(None))
+            return
+        if not turn.text:
+            self._feed(events.Prepared(Completeness.UNKNOWN, unheard=True))
             return
         recognised = self._clock()
         self._plan = plan = await self._session.prepare(self._conversation, turn)
@@ -238,14 +245,23 @@ class VoiceLoop:
         self._prepared_at = self._clock()
         backchannel = is_backchannel(turn, self._conversation.context(), self._player.sentence, pack)
         anothers = plan.completeness is None and turn.voice is Voice.OTHER
-        self._feed(events.Prepared(plan.completeness, backchannel, plan.joins, anothers))
+        is_garbled = turn.placement is Placement.ASIDE and not (turn.sure or plan.turn.need or plan.turn.concerns)
+        unheard = is_garbled and plan.completeness is not Completeness.WHOLE and not turn.overheard
+        self._feed(events.Prepared(plan.completeness, backchannel, plan.joins, anothers, unheard))
         await self._output.render(plan.lines[0].text if plan.lines else "", only_first=True)
 
     def _is_its_own_voice(self, turn: UserTurn) -> bool:
-        """A hiccup of the sound card can let the echo through. A patient who cuts in does not say the same sentence."""
-        words, saying = plain(turn.text, self._pack), plain(self._player.sentence, self._pack)
-        is_long = len(words.split()) >= _ECHO_WORDS[turn.placement is Placement.REPLY]
-        return is_long and not self._player.reply.finished.is_set() and f" {words} " in f" {saying} "
+        """A hiccup of the sound card can let the echo through."""
+        return self._listener.own_sound.has_said(turn, _ECHO_WORDS[turn.placement is Placement.REPLY])
+
+    def _is_surely_speech(self, turn: UserTurn) -> bool:
+        """And no cough, and no television's."""
+        sure = (each.end - each.start for each in self._dictation.segments if each.peak >= _SPEECH_PEAK)
+        return sum(sure) >= _SPEECH_SECONDS and not turn.in_programme
+
+    async def _unheard_reply(self) -> Reply:
+        line = Line(self._pack.phrases["unheard"][0])
+        return Reply([line], conversation=self._conversation, prompt_id=self._reply.prompt_id)
 
     def _commit(self, plan: Plan) -> None:
         self._plan, turn = None, plan.turn

@@ -12,6 +12,7 @@
                   into any state but THINKING. An interview then carries on by itself, unless help is on its way.
 
 While a programme is running, speech gets the floor only once it has ended, and was not in another's voice.
+Speech that cannot be made out is told so, twice running at most. A reply that it broke off is then said again.
 
 `handle` takes an event and gives commands. It has no I/O or clock: it is told the time, and sent DEADLINE once its
 `deadline` has come. It decides nothing about calls. Speech that it does not take for a turn is the listener's.
@@ -49,6 +50,7 @@ _LONGEST_SECONDS = {Placement.REPLY: 240.0, Placement.LATE: 120.0, Placement.ASI
 _ALREADY_RUNNING_SECONDS = 6.0
 _FALSE_INTERRUPTIONS = 3
 _PLAIN_WORDS = 4
+_MOST_UNHEARD, _SECONDS_TO_SAY_IT_AGAIN = 2, 6.0
 
 
 class State(Enum):
@@ -103,7 +105,8 @@ class TurnMachine:
         self._early: UserStarted | None = None  # Speech that began while the reply was being stored.
         self._in_programme: UserStarted | None = None  # Speech that waits to be told from the programme's.
         self._background_before = float("-inf")  # A run of talk that began by then gets no floor.
-        self._suspended = self._told_to_wait = False
+        self._suspended = self._told_to_wait = self._owes_reply = False
+        self._unheard = 0
 
     @property
     def is_free(self) -> bool:
@@ -118,7 +121,8 @@ class TurnMachine:
         if self.state is State.ENDPOINTING and turn.prepared and turn.prepared.completeness:
             return turn.ended + self._endpointer.wait(turn.prepared.completeness, turn.longest_pause)
         if self.state is State.WAITING and self._reply_ended is not None:
-            waits = {Expects.ANSWER: reply.silence_seconds, Expects.AFTERTHOUGHT: _AFTERTHOUGHT_SECONDS}
+            for_answer = _SECONDS_TO_SAY_IT_AGAIN if self._owes_reply else reply.silence_seconds
+            waits = {Expects.ANSWER: for_answer, Expects.AFTERTHOUGHT: _AFTERTHOUGHT_SECONDS}
             return self._reply_ended + waits.get(reply.expects, 0.0)
         return None
 
@@ -155,7 +159,7 @@ class TurnMachine:
             case Signal.REPLY_ENDED if state in _DEVICES_FLOOR + _USERS_FLOOR:
                 self._reply_ended, self.state = now, State.WAITING if state is State.SPEAKING else state
             case Signal.SUPERSEDED if state in _DEVICES_FLOOR + _USERS_FLOOR:
-                self.state, self._last = State.THINKING, None
+                self.state, self._last, self._owes_reply = State.THINKING, None, False
                 return [*[Do.DROP_TURN] * (state in _USERS_FLOOR), Do.DISCARD_PLAN, Do.STOP, Do.RESTATE]
             case UserStarted():
                 return self._speech_started(event)
@@ -205,7 +209,7 @@ class TurnMachine:
         return [*dropped, Do.DISCARD_PLAN, Do.STOP, *self._suspend(resumable=self._reply.resumable), *self._next()]
 
     def _suspend(self, *, resumable: bool) -> list[Command]:
-        self._is_unplayed, self._last, self._early = False, None, None
+        self._is_unplayed, self._last, self._early, self._owes_reply = False, None, None, False
         if resumable:
             self._suspended, self._told_to_wait = True, False
         return [] if resumable else [Do.CLOSE]
@@ -232,6 +236,8 @@ class TurnMachine:
         pause = event.at - self._last.ended if self._last and reply.can_join else None
         if reply.expects is Expects.AFTERTHOUGHT:
             placement, pause = Placement.LATE, None
+        elif self._owes_reply:
+            placement = Placement.ASIDE
         elif event.prompt_heard >= (_ENOUGH_OF_THE_OPTIONS if reply.lists_options else _ENOUGH_HEARD):
             placement = Placement.REPLY
         else:
@@ -269,7 +275,8 @@ class TurnMachine:
         turn = self._turn
         if event.backchannel and turn.cut_in and turn.speech_seconds <= _BACKCHANNEL_SECONDS:
             return self._carry_on(Do.IGNORE_TURN)
-        if event.completeness is None and not event.anothers:
+        is_worth_saying = self._unheard < _MOST_UNHEARD and self._reply.expects is Expects.ANSWER
+        if (event.completeness is None and not event.anothers) or (event.unheard and not is_worth_saying):
             return self._carry_on(Do.DROP_TURN)
         turn.prepared = event
         return []
@@ -291,15 +298,21 @@ class TurnMachine:
         turn = self._turn
         if self.state is State.WAITING:
             if self._reply.expects is Expects.ANSWER:
-                return [Do.DISCARD_PLAN, *self._commit(Do.COMMIT_SILENCE, None)]
+                return [Do.DISCARD_PLAN, *self._commit(Do.RESTATE if self._owes_reply else Do.COMMIT_SILENCE, None)]
+            self._unheard = 0
             return [Do.STOP, Do.CLOSE, *self._next()]
         if turn.prepared and turn.prepared.anothers:
             return self._carry_on(Do.DROP_TURN)
+        if turn.prepared and turn.prepared.unheard:
+            self.state, self._unheard = State.THINKING, self._unheard + 1
+            self._owes_reply |= turn.cut_in and turn.placement is not Placement.REPLY
+            return [Do.DROP_TURN, Do.STOP, Do.SAY_UNHEARD]
         if turn.prepared and turn.prepared.joins and self._last and turn.pause is not None:
             turn.note_pause(turn.pause, self._last.prepared)
         self._endpointer.learn(turn.longest_pause, turn.pause_after_whole, turn.speech_seconds)
         return self._commit(Do.COMMIT, turn)
 
     def _commit(self, commit: Do, turn: _OpenTurn | None) -> list[Command]:
-        self.state, self._last = State.THINKING, turn
+        self.state, self._last, self._owes_reply = State.THINKING, turn, False
+        self._unheard *= commit is not Do.COMMIT
         return [Do.STOP, commit]

@@ -26,6 +26,7 @@ class SpeechOutput:
     voice: TextToSpeech
     pack: Pack
     delivery: Callable[[], Delivery] = Delivery
+    on_speaking: Callable[[float, float, str], None] = lambda _start, _end, _sentence: None
     on_spoken: Callable[[float, float], None] = lambda _start, _end: None
 
     async def render(self, text: str, *, only_first: bool = False) -> None:
@@ -127,6 +128,7 @@ class ReplyPlayer:
             timings["total"] = round((self._clock() - self._user_stopped) * 1000)
         began = self._clock()
         playback = self._playback = self._output.sound.play(clip)
+        self._output.on_speaking(began, began + clip.seconds, self.sentence)
         try:
             await playback.ended()
         finally:

@@ -89,6 +89,24 @@ class Bedroom:
         return [_from_first_arrival(response, self.ring) for response in room.rir[0]]
 
 
+class LiveEcho:
+    """`Bedroom.echo` a block at a time, for a device that reacts to what it hears. `usual` sets the level."""
+
+    def __init__(self, room: Bedroom, usual: Samples) -> None:
+        level = signal.fftconvolve(distorted(usual[usual != 0]), room.loudspeaker_response).std()
+        self._response = room.loudspeaker_response * np.float32(10 ** (ECHO_DBFS / 20) / level)
+        self._clock = soxr.ResampleStream(RATE * (1 + room.drift), RATE, 1, quality="LQ")
+        self._late, self._ring = silence(_CARD_DELAY_SECONDS), np.zeros(len(self._response) - 1, np.float32)
+
+    def of(self, played: Samples) -> Samples:
+        self._late = np.concatenate([self._late, self._clock.resample_chunk(distorted(played))])
+        block, self._late = self._late[: len(played)], self._late[len(played) :]
+        heard = signal.fftconvolve(np.pad(block, (len(played) - len(block), 0)), self._response)
+        heard[: len(self._ring)] += self._ring
+        self._ring = heard[len(played) :]
+        return np.asarray(heard[: len(played)], np.float32)
+
+
 BEDROOMS = (
     Bedroom((3.2, 3.0, 2.4), ring=0.3, distance=1.0, drift=20e-6),
     Bedroom((4.0, 3.4, 2.5), ring=0.4, distance=2.0, drift=-50e-6),

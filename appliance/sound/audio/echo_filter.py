@@ -7,9 +7,13 @@ from appliance.sound.audio.detector import FRAME
 
 _TINY = 1e-12
 _PATH_CHANGE = 2e-4
+_FIRST_DOUBT, _DOUBT_DECAY = 3.0, 0.7  # A room's ring dies away, so its late part has less to be learned.
 _POWERS = np.arange(1, 6)[:, None]
 _DISTORTION_MEMORY, _DISTORTION_STEP = 0.98, 0.01
 _DRIFT_STEP, _MOST_DRIFT = 0.06, 300e-6 * FRAME
+_LONGEST_PAUSE_FRAMES = 2000
+_ALIGNED_FRAMES, _LONGEST_JUMP, _FINENESS = 6, 2 * FRAME, 4
+_POOR_SHARE, _REALIGNED_SHARE = 0.1, 0.4
 
 
 class EchoFilter:
@@ -23,15 +27,25 @@ class EchoFilter:
         shape = (frames, FRAME + 1)
         self._played = np.zeros((len(_POWERS), *shape), np.complex128)
         self._path = np.zeros(shape, np.complex128)
-        self._doubt = np.ones(shape)
+        self._doubt = np.ones(shape) * _FIRST_DOUBT * _DOUBT_DECAY ** np.arange(frames)[:, None]
         self._noise = np.zeros(FRAME + 1)
         self._previous = np.zeros(FRAME, np.float32)
         self._polynomial = np.eye(len(_POWERS))[0]
         self._covariance = np.zeros((len(_POWERS), len(_POWERS)))
         self._drift = 0.0  # In samples a frame.
         self._loudness = np.zeros(FRAME + 1)
+        self._frames_passed = 0
+        self._recent = np.zeros((2, _ALIGNED_FRAMES * FRAME))  # The microphone, and the echo that was expected in it.
+        self.expected_error = np.zeros(FRAME + 1)  # Its power, in each bin.
+
+    def pass_frame(self) -> None:
+        """Nothing is played in it, but the clocks drift on."""
+        self._frames_passed += 1
 
     def subtract(self, microphone: Samples, played: Samples) -> Samples:
+        if self._frames_passed:
+            self._delay_path(self._drift * min(self._frames_passed, _LONGEST_PAUSE_FRAMES))
+            self._frames_passed = 0
         self._played = np.roll(self._played, 1, axis=1)
         self._played[:, 0] = np.fft.rfft(np.concatenate([self._previous, played]) ** _POWERS)
         self._previous = played
@@ -42,12 +56,14 @@ class EchoFilter:
         error = np.fft.rfft(np.concatenate([np.zeros(FRAME), residue]))
         self._noise = 0.5 * self._noise + 0.5 * np.abs(error) ** 2
         loudness = np.abs(driven) ** 2
-        gain = self._doubt / ((self._doubt * loudness).sum(axis=0) + 2 * self._noise + _TINY)
+        self.expected_error = (self._doubt * loudness).sum(axis=0)
+        gain = self._doubt / (self.expected_error + 2 * self._noise + _TINY)
         change = np.fft.rfft(np.fft.irfft(gain * driven.conj() * error)[:, :FRAME], 2 * FRAME)
         self._follow_drift(change, loudness[0])
         self._path += change
-        self._doubt = self._doubt * (1 - 0.5 * gain * loudness) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
+        self._doubt = self._doubt * (1 - 0.35 * gain * loudness) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
         self._fit_distortion(echoes, residue)
+        self._realign(microphone, microphone - residue)
         return np.asarray(residue, np.float32)
 
     def _fit_distortion(self, echoes: np.ndarray, residue: np.ndarray) -> None:
@@ -68,7 +84,24 @@ class EchoFilter:
         weighted = slope.conj() * self._loudness
         delay = (weighted * change).real.sum() / ((weighted * slope).real.sum() + _TINY)
         self._drift = float(np.clip(self._drift + _DRIFT_STEP * np.clip(delay, -0.05, 0.05), -_MOST_DRIFT, _MOST_DRIFT))
+        self._delay_path(self._drift)
+
+    def _realign(self, microphone: np.ndarray, echo: np.ndarray) -> None:
+        """After a pause or a hiccup of the card, the same echo comes at another delay. Learning it anew is slow."""
+        heard, expected = self._recent = np.hstack([self._recent[:, FRAME:], [microphone, echo]])
+        error = np.square(heard - expected).sum()
+        if error < _POOR_SHARE * (heard @ heard):
+            return
+        size = 2 * len(heard)
+        likeness = np.fft.irfft(np.fft.rfft(heard, size) * np.fft.rfft(expected, size).conj(), _FINENESS * size)
+        steps = np.arange(-_FINENESS * _LONGEST_JUMP, _FINENESS * _LONGEST_JUMP)
+        best = steps[likeness[steps].argmax()]
+        if heard @ heard + expected @ expected - 2 * _FINENESS * likeness[best] < _REALIGNED_SHARE * error:
+            self._delay_path(best / _FINENESS)
+            self._recent[:] = 0
+
+    def _delay_path(self, samples: float) -> None:
         taps = np.fft.irfft(self._path)[:, :FRAME].ravel()
         spectrum = np.fft.rfft(taps, len(taps) + 2 * FRAME)
-        moved = np.fft.irfft(spectrum * np.exp(-1j * np.linspace(0, np.pi, len(spectrum)) * self._drift))
+        moved = np.fft.irfft(spectrum * np.exp(-1j * np.linspace(0, np.pi, len(spectrum)) * samples))
         self._path = np.fft.rfft(moved[: len(taps)].reshape(-1, FRAME), 2 * FRAME)

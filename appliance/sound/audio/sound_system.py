@@ -26,6 +26,7 @@ _RETRY_SECONDS = 1.0
 _PROBE_SECONDS = 0.1
 _MOST_BLOCKS = 1500  # 30 s.
 _MOST_EVENTS = 256
+_DUCKED_GAIN, _RECOVERY_SECONDS = 0.15, 0.25
 
 
 class DeviceEvent(Enum):
@@ -91,6 +92,7 @@ class SoundSystem:
         self._blocks: queue.Queue[tuple[Samples, Samples, float]] = queue.Queue(_MOST_BLOCKS)
         self._playback: _Playback | None = None
         self._last: _Playback | None = None
+        self._is_ducked, self._gain = False, 1.0
 
     @property
     def rate(self) -> int:
@@ -175,6 +177,9 @@ class SoundSystem:
             playback = playback.following
         if playback and playback is not first:
             self._loop.call_soon_threadsafe(self._move_on, first, playback)
+        gain = _DUCKED_GAIN if self._is_ducked else min(1.0, self._gain + len(block) / self._rate / _RECOVERY_SECONDS)
+        block *= np.linspace(self._gain, gain, len(block), dtype=np.float32)
+        self._gain = gain
         if self._blocks.full():
             self._dropped_blocks += 1
             with contextlib.suppress(queue.Empty):
@@ -196,6 +201,7 @@ class SoundSystem:
             if (not self.muted and check.push(heard) is not before) or not count:
                 self._loop.call_soon_threadsafe(self._set_deafness, check.deafness)
             self._publish(hearing.flush(now) if self.muted else hearing.push(heard, played, now))
+            self._is_ducked = hearing.wants_quiet and not self.muted
             self._steps += 1
         if not stopping.is_set():
             self._publish(hearing.flush(time.monotonic()))

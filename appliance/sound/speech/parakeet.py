@@ -17,20 +17,21 @@ import numpy as np
 
 from appliance.domain.sound import RATE, Samples, SpeechSegment
 from appliance.language.packs.pack import load_pack
+from appliance.language.words import plain, without
 from appliance.sound.speech.recogniser import SURELY_SPEECH, Expected, Transcript, is_brief
 from appliance.sound.speech.synthesiser import Pico, Synthesiser
 from appliance.sound.speech.transducer import MARKS, Spelling, Token, Transducer
 
-# How far each may score under the free text.
-_CRY_MARGIN, _LIKE_A_CRY_MARGIN = 1.3, 4.3
-_ANSWER_MARGIN, _SURE_ANSWER_MARGIN = 8.0, 4.0
-_CRY_MARGIN_A_LETTER, _NAME_MARGIN_A_LETTER = 0.3, 1.0  # Longer words start from worse odds.
+# How far each may score under the free text. Longer words start from worse odds, so each letter adds to that.
+_CRY_MARGIN, _LIKE_A_CRY_MARGIN = 0.9, 3.9
+_ANSWER_MARGIN, _SURE_ANSWER_MARGIN, _NOISY_ANSWER_MARGIN = 6.5, 2.8, 2.2
+_MARGIN_A_LETTER, _NAME_MARGIN_A_LETTER = 0.4, 1.0
 _LEAST_CRY_SCORE = -3.0  # Under that, it only did well because nothing else did.
 _SURE_ANSWER_LEAD = 1.0  # Over any answer that means something else.
-_DETECTORS_WEIGHT = 10.0
+_DETECTORS_WEIGHT, _LEAST_PEAK_OF_A_WORD = 10.0, 0.88
 _NAME_LIKENESS = 0.55
 _SURE_SCORE = -0.2  # The mean of its tokens'.
-_IMPOSSIBLE = -100.0
+_WORTH_SCORING, _IMPOSSIBLE = 10.0, -100.0
 _CRY_UNDER_SECONDS, _LEAD_IN_UNDER_SECONDS = 4.0, 5.0
 
 
@@ -65,34 +66,41 @@ class Parakeet:
         own = _spelling_of(tokens)
         free = model.scores(frames, [own], _IMPOSSIBLE).get(own, _IMPOSSIBLE)
         # Noise can score as high as a real "no", so the detector's doubt counts against all that was expected.
-        par = free + _DETECTORS_WEIGHT * max(0.0, SURELY_SPEECH - speech.peak)
-        margins = _margins(model, frames, [*cries, *answers], par)
-        allowed = {cry: margins[cry] + _CRY_MARGIN_A_LETTER * sum(map(str.isalpha, cry)) for cry in cries}
-        cry = max(cries, key=allowed.__getitem__)
-        if all(margins[cry] > margins[answer] for answer in answers):
-            if allowed[cry] >= -_CRY_MARGIN and allowed[cry] + free >= _LEAST_CRY_SCORE:
+        doubt = _DETECTORS_WEIGHT * max(0.0, SURELY_SPEECH - speech.peak)
+        margins = _margins(model, frames, [*cries, *answers], free + doubt)
+        cry, best = max(cries, key=margins.__getitem__), max((margins[each] for each in answers), default=-np.inf)
+        if margins[cry] > best:
+            if margins[cry] >= -_CRY_MARGIN and margins[cry] + free >= _LEAST_CRY_SCORE:
                 return Transcript(cry, closure=1.0)
-            if allowed[cry] >= -_LIKE_A_CRY_MARGIN:
+            if margins[cry] + doubt / 2 >= -_LIKE_A_CRY_MARGIN:
                 return replace(heard, text=heard.text or "…", sure=False, like_a_cry=True)
-        return _answer(heard, {text: margins[text] for text in answers}, expected) or heard
+        if speech.peak < SURELY_SPEECH and best < -_NOISY_ANSWER_MARGIN:
+            return heard
+        answer = _answer(heard, {text: margins[text] for text in answers}, expected)
+        return replace(answer, sure=answer.sure and speech.peak >= _LEAST_PEAK_OF_A_WORD) if answer else heard
 
 
 def _transcript(tokens: Sequence[Token], speech: SpeechSegment) -> Transcript:
-    """A doubtful detector needs a sure model."""
-    words = [token for token in tokens if _is_spoken(token)]
-    score = fmean(math.log(token.probability) for token in words) if words else _IMPOSSIBLE
-    if not words or (speech.peak < SURELY_SPEECH and score < -(speech.peak**2)):
-        return Transcript()
+    """A doubtful detector needs a sure model, and more than the "oh" or "yeah" that it writes, in English, for a dog."""
     text = " ".join("".join(token.piece for token in tokens).split()).lstrip(f"{MARKS} ")
+    if not any(map(str.isalnum, text)):
+        return Transcript()
+    score, english = fmean(math.log(token.probability) for token in tokens if _is_spoken(token)), load_pack("en")
+    if speech.peak < SURELY_SPEECH:
+        words = without(plain(text, english), english.words.backchannel).split()
+        if score < -(speech.peak**2) or len(words) < (1 if speech.peak >= _LEAST_PEAK_OF_A_WORD else 2):
+            return Transcript()
     return Transcript(text, score >= _SURE_SCORE, tokens[-1].closure)
 
 
 def _margins(model: Transducer, frames: Samples, texts: Iterable[str], par: float) -> dict[str, float]:
-    """How far each text scores over `par`."""
+    """How far each text scores over `par`, with its letters' share."""
     spellings = {text: {model.spelling(each) for each in (text, text[:1].lower() + text[1:])} for text in texts}
-    scores = model.scores(frames, set().union(*spellings.values()), par - _ANSWER_MARGIN - _SURE_ANSWER_LEAD)
+    scores = model.scores(frames, set().union(*spellings.values()), par - _WORTH_SCORING)
     return {
-        text: float(np.logaddexp.reduce([scores.get(each, -np.inf) for each in ways])) - par
+        text: float(np.logaddexp.reduce([scores.get(each, -np.inf) for each in ways]))
+        + _MARGIN_A_LETTER * sum(map(str.isalpha, text))
+        - par
         for text, ways in spellings.items()
     }
 
@@ -113,7 +121,9 @@ def _answer(free: Transcript, margins: dict[str, float], expected: Expected) -> 
     value = meaning(free.text) if free.text else None
     if value is not None and value == meaning(text):
         return replace(free, text=free.text if " " in free.text else text, sure=leads)
-    if not is_near and free.text and (free.sure or value is not None):  # A plain "Never" is no misheard "No".
+    if not is_near and value is not None:
+        return replace(free, sure=False)
+    if not is_near and free.text and free.sure:  # A plain "Never" is no misheard "No".
         return None
     # The model writes "Yeah" for much that it cannot make out, so even a text with a value gives way.
     return Transcript(text, is_near and leads and value is None, 1.0)

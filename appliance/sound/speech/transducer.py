@@ -95,6 +95,7 @@ class Transducer:
         frame, prediction = 0, self._start
         while frame < len(frames):
             [odds], [lasting] = self._odds(frames[frame] + prediction.expected)
+            odds[self._blank] *= float(__import__("os").environ.get("BL", 1))
             best, duration = int(odds.argmax()), self._durations[int(lasting.argmax())]
             if best != self._blank:
                 closure = float(odds[self._closing].sum())
