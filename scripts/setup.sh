@@ -26,7 +26,7 @@ need_packages() {
   {
     "${as_root[@]}" dpkg --configure -a || true # Finishes an interrupted install.
     "${as_root[@]}" apt-get update -qq || true  # One dead source must not stop the rest.
-    "${as_root[@]}" apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
+    "${as_root[@]}" apt-get install -qq --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}" >/dev/null
   } >&2 </dev/null || fail "could not install system packages. As root, run: apt-get install ${missing[*]}"
 }
 
@@ -38,7 +38,7 @@ build_llama_wheel() {
   rm -rf "$wheels.partial"
   CMAKE_ARGS="-DLLAVA_BUILD=OFF -DGGML_OPENMP=OFF ${CMAKE_ARGS:-}" \
     CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)} \
-    "$python" -m pip wheel --no-deps --no-cache-dir --wheel-dir "$wheels.partial" "$pin" &&
+    "$python" -m pip wheel --quiet --no-deps --no-cache-dir --wheel-dir "$wheels.partial" "$pin" &&
     mv -T "$wheels.partial" "$wheels"
 }
 
@@ -50,14 +50,14 @@ build_environment() {
   interpreter=${BEDSIDE_PYTHON:-$interpreter}
   "$interpreter" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
     fail "$interpreter is older than Python 3.11. Set BEDSIDE_PYTHON to a newer one."
-  say "installing Python packages into $environment"
+  say "installing Python packages into $environment (a few minutes)"
   pin=$(grep -m1 '^llama-cpp-python==' "$pins")
   # The build uses every instruction that this processor has, so the wheel is kept for this kind of processor.
   wheels=$cache/wheels/${pin/==/-}-$({ grep -m1 -E '^(flags|Features)' /proc/cpuinfo; uname -m; } | sha256sum | cut -c1-8)
   # Cleared, because pip takes a half-written package for an installed one. Its downloads are in its cache.
   "$interpreter" -m venv --clear "$environment" &&
     build_llama_wheel "$pin" "$wheels" &&
-    "$python" -m pip install --no-deps --only-binary llama-cpp-python --find-links "$wheels" -r "$pins" &&
+    "$python" -m pip install --quiet --no-deps --only-binary llama-cpp-python --find-links "$wheels" -r "$pins" &&
     touch "$environment/ready"
 }
 

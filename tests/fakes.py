@@ -217,6 +217,7 @@ class FakeRoom:
         self.seconds = recognition_seconds
         self.playbacks = []
         self.recognitions = self.failures = 0
+        self.like_a_cry = None
         self._texts, self._unsure, self._speakers, self._random = [], set(), {}, np.random.default_rng(99)
         self._clock, self._played = asyncio.get_running_loop().time, ChangeSignal()
 
@@ -242,20 +243,20 @@ class FakeRoom:
             raise RuntimeError("The recogniser failed")
         numbers = [int(number) for number in np.unique(speech.samples)]
         text = " ".join(self._texts[number] for number in numbers).strip()
-        return Transcript(text, self._unsure.isdisjoint(numbers), closure=0.9 if text.endswith(".") else 0.0)
+        return Transcript(text, self._unsure.isdisjoint(numbers), 0.9 * text.endswith("."), text == self.like_a_cry)
 
     def embed(self, samples, variant=None):
         numbers, counts = np.unique(samples, return_counts=True)
         speakers = (self._speakers.get(int(number), PATIENT) for number in numbers)
         return Embedding.joined([speech(who, n / RATE, self._random) for who, n in zip(speakers, counts, strict=True)])
 
-    async def say(self, text, seconds=None, sure=True, speaker=PATIENT):
+    async def say(self, text, seconds=None, sure=True, speaker=PATIENT, peak=None):
         """Returns when the speech ended, a short silence later. An empty text is a noise."""
         start, seconds = self._clock(), seconds or max(1, len(text.split())) * self.WORD
         await asyncio.sleep(0.06)
         self.events.put_nowait(SpeechStarted(start))
         await asyncio.sleep(seconds - 0.06 + 0.22)
-        segment = SpeechSegment(self._samples(text, seconds), start, start + seconds)
+        segment = SpeechSegment(self._samples(text, seconds), start, start + seconds, peak or (1.0 if text else 0.5))
         self._speakers[len(self._texts) - 1] = speaker
         self._unsure |= set() if sure else {len(self._texts) - 1}
         self.events.put_nowait(segment)

@@ -276,18 +276,20 @@ class VoiceLoop:
             if dictation and reply and is_open and turn.is_the_patients and len(turn.text.split()) >= _TELLING_WORDS:
                 self._tasks.create_task(self._session.patient.note_transcript(sure=turn.sure))
             if dictation and reply and plan.teaches_voice:
-                self._tasks.create_task(self._learn_voice(dictation, turn, is_open=is_open))
+                from_talk = not isinstance(conversation, InterviewConversation)
+                measured = is_open and plan.answers and not from_talk
+                self._tasks.create_task(self._learn_voice(dictation, turn, from_talk=from_talk, measured=measured))
             return reply
 
         self._think(commit, turn.ended)
 
-    async def _learn_voice(self, dictation: Dictation, turn: UserTurn, *, is_open: bool) -> None:
+    async def _learn_voice(self, dictation: Dictation, turn: UserTurn, *, from_talk: bool, measured: bool) -> None:
         await asyncio.sleep(_LOOK_SECONDS)  # Until then, the cores are the reply's.
         patient = self._session.patient
-        if await self._listener.speakers.learn(dictation.segments):
+        if await self._listener.speakers.learn(dictation.segments, from_talk=from_talk):
             await patient.save()
         is_own = turn.voice is Voice.PATIENT or not patient.speakers.voice_print.usable
-        if not (is_open and is_own) or turn.in_programme:
+        if not (measured and is_own) or turn.in_programme:
             return
         if measures := await asyncio.to_thread(voice_measures, dictation.segments, turn.text):
             await patient.note(patient.event(EventKind.VOICE, UserTurn(), **measures))

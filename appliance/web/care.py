@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, StringConstraints
 
+from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.messages import MessageRefusedError, Messages
 from appliance.records.store.messages import Message
@@ -56,8 +57,15 @@ async def status(backend: BackendDep, _: Caregiver) -> dict[str, Any]:
         "invitation": session.skill(InterviewSkill).invitation if session else None,
         "last_invitation": dict(zip(("form", "outcome", "at"), outcome, strict=True)) if outcome else None,
         "messages_wait": session.skill(Messages).holds_back() if session else None,
+        "knows_voice": _knowledge_of(session.patient) if session else None,
         "often_misheard": bool(session and session.patient.intelligibility.is_poor),
     }
+
+
+def _knowledge_of(patient: PatientState) -> str | None:
+    voice_print = patient.speakers.voice_print
+    known = "yes" if voice_print.is_confirmed else "from_talk" if voice_print.usable else "no"
+    return known if patient.config.learn_voice else None
 
 
 @router.post("/invitations", status_code=202)

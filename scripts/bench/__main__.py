@@ -9,6 +9,7 @@ from bench import (
     bedroom_hearing,
     calls,
     chaos,
+    cries,
     crowd,
     drama,
     hearing,
@@ -52,6 +53,7 @@ _LINES = (
     urgency,
     medicine.medicine,
     questionnaires.questionnaires,
+    cries.false_cries,
     calls.call,
     calls.start,
     calls.television,
@@ -63,6 +65,8 @@ _LINES = (
 )
 _WITHOUT_DATA = (
     adapting.adapting,
+    cries.cries,
+    cries.cries_live,
     recall.recall,
     replies.replies,
     voices.voices,

@@ -23,7 +23,7 @@ Row = tuple[str, str]
 
 _BLOCK = RATE // 50
 _CLIPS = 24
-_QUESTIONS = [
+QUESTIONS = [
     f"{opening} {topic}, and tell me how it has been."
     for opening in ("Now please think about", "Take a moment to recall", "I would like to hear of")
     for topic in ("your sleep", "your walking", "the stiffness in the mornings", "your appetite")
@@ -58,7 +58,7 @@ def bedroom_words(speech: Path) -> Iterator[Row]:
 def bedroom_echo(speech: Path) -> Iterator[Row]:
     """A start of speech is what stops the device. The card's own buffer comes on top of these delays."""
     voice = load_voice(_models())
-    played = np.concatenate([part for text in _QUESTIONS for part in (voice.synthesise(text).at(RATE), silence(0.3))])
+    played = np.concatenate([part for text in QUESTIONS for part in (voice.synthesise(text).at(RATE), silence(0.3))])
     starts, delays, sentences = 0, [], recordings(speech / "sentences")
     for number, room in enumerate(BEDROOMS):
         alone = room.echo(played) + room.fan(len(played) / RATE, number)

@@ -20,8 +20,7 @@ from bench.turns import converse
 Row = tuple[str, str]
 
 _DRAMA_SECONDS = 420
-# Only answers teach the voice, and any remark answers this, even a sentence from a book.
-_QUESTIONS = ["What did you do today?"] * 30
+_QUESTIONS = ["How have you been sleeping?"] * 30
 _TO_LEARN = (
     "I had some porridge and a cup of tea, and then I read the paper for a while.",
     "It was very pleasant, because my neighbour came round and we sat by the window.",
@@ -29,7 +28,7 @@ _TO_LEARN = (
     "I spent most of it sorting out my photographs, and putting them into an album.",
     "I listened to a play on the radio, and went to bed at the usual time.",
 )
-# None is in the recogniser's prompt.
+# The recogniser scores none of these.
 _CALLS = (
     "Somebody come quickly, I'm on the floor!",
     "I need a doctor, my chest hurts!",

@@ -29,7 +29,7 @@ def playback(speech: Path) -> Iterator[tuple[str, str]]:
         with broker() as mosquitto, studio(echo=True) as room, bedside(room, [], mosquitto.settings) as subject:
             (media := subject.folder / "card" / "media").mkdir()
             (media / "The miller.txt").write_text(f"{_STORY}\n" * 100)
-            soundfile.write(media / "Music.flac", _music(900), RATE)
+            soundfile.write(media / "Music.flac", music(900), RATE)
             mosquitto.wait_for_status("online")
             time.sleep(15)
             room.say(asking)
@@ -50,7 +50,7 @@ def playback(speech: Path) -> Iterator[tuple[str, str]]:
         yield f"  alerts in {_UNDISTURBED_SECONDS} s of it alone", str(false_alarms)
 
 
-def _music(seconds: int) -> Samples:
+def music(seconds: int) -> Samples:
     """Plucked chords, two a second."""
     random, beat = np.random.default_rng(0), np.arange(RATE // 2) / RATE
     scale = 220 * 2 ** (np.array([0, 2, 3, 5, 7, 8, 10, 12, 14, 15]) / 12)

@@ -10,12 +10,14 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 
-from appliance.domain.sound import RATE, Samples
+from appliance.domain.sound import RATE, Samples, silence
+from bench.bedroom import Bedroom, LiveEcho
 
 PATIENT, DEVICE = 0, 2
 
@@ -66,6 +68,23 @@ class Studio:
         )
         threading.Thread(target=self._record, args=(recorder,), daemon=True).start()
 
+    def furnish(self, bedroom: Bedroom, usual: Samples) -> None:
+        """With that room's fan and echo, in a studio that has no echo. `usual` is a sample of what the device plays."""
+        options = [*_RAW, "--channels=1", "--latency-msec=40"]
+        played = self._start(["parec", "-d", "speaker.monitor", *options]).stdout
+        heard = self._start(["pacat", "-d", "echo", *options]).stdin
+        echo, fan = LiveEcho(bedroom, usual), cycle(bedroom.fan(30).reshape(-1, 2 * _FRAME))
+
+        def relay() -> None:
+            assert played and heard
+            with suppress(OSError, ValueError):
+                heard.write(silence(0.06).tobytes())  # Or each late block would move the echo.
+                while block := played.read(2 * _FRAME * 4):
+                    heard.write((2 * (echo.of(np.frombuffer(block, np.float32)) + next(fan))).tobytes())
+                    heard.flush()
+
+        threading.Thread(target=relay, daemon=True).start()
+
     def unplug(self) -> None:
         while self._processes:
             process = self._processes.pop()
@@ -108,7 +127,8 @@ class Studio:
             time.sleep(0.05)
 
     def _start(self, command: list[str]) -> subprocess.Popen[bytes]:
-        process = subprocess.Popen(command, env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        pipe = subprocess.PIPE
+        process = subprocess.Popen(command, env=self.environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         self._processes.append(process)
         return process
 

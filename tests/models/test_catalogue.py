@@ -5,11 +5,11 @@ import pickle
 import re
 import zipfile
 
-import huggingface_hub
 import pytest
+from huggingface_hub import file_download
 
 from appliance.domain.errors import BedsideError
-from appliance.models.catalogue.entries import Entry, Job, load_catalogue
+from appliance.models.catalogue.entries import Entry, Job, PinnedFile, load_catalogue
 from appliance.models.catalogue.fetch import fetch
 from appliance.models.catalogue.model_store import ModelStore
 from appliance.models.catalogue.to_onnx import read_checkpoint
@@ -24,18 +24,18 @@ class Hub:
     def __init__(self):
         self.requests, self.refuses, self.content = [], set(), None
 
-    def download(self, repository, path, revision, local_dir):
+    def download(self, url, target, resume_size, expected_size):
+        *_, repository, _, _, path = url.split("/")
         self.requests.append(f"{repository}/{path}")
         if self.requests[-1] in self.refuses:
             raise ConnectionError("refused")
-        local_dir.mkdir(parents=True, exist_ok=True)
-        (local_dir / path).write_text(self.content or path)
+        target.write((self.content or path).encode()[resume_size:])
 
 
 @pytest.fixture
 def hub(monkeypatch):
     hub = Hub()
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", hub.download)
+    monkeypatch.setattr(file_download, "http_get", hub.download)
     return hub
 
 
@@ -71,6 +71,23 @@ def test_an_interrupted_fetch_resumes(hub, empty):
     hub.refuses = set()
     fetch(empty, [Job.VOICE])
     assert hub.requests == ["voice/a", "voice/b", "voice/b"]
+
+
+def test_a_download_that_is_cut_off_goes_on_from_where_it_was(monkeypatch, tmp_path):
+    content, starts = b"0123456789", []
+
+    def four_bytes_at_a_time(url, target, resume_size, expected_size):
+        starts.append(resume_size)
+        target.write(content[resume_size : resume_size + 4])
+        if target.tell() < expected_size:
+            raise ConnectionError("cut off")
+
+    monkeypatch.setattr(file_download, "http_get", four_bytes_at_a_time)
+    files = (PinnedFile(path="a", size=len(content), sha256=hashlib.sha256(content).hexdigest()),)
+    store = ModelStore({Job.RECOGNISER: [entry("big").model_copy(update={"files": files})]}, tmp_path)
+    for _ in range(3):
+        fetch(store, [Job.RECOGNISER], thorough=True)
+    assert (starts, store.take(Job.RECOGNISER).file("a").read_bytes()) == ([0, 4, 8], content)
 
 
 def test_a_download_with_the_wrong_checksum_is_not_installed(hub, empty):

@@ -3,6 +3,7 @@
 import asyncio
 
 import numpy as np
+import pytest
 
 from appliance.domain.sound import SpeechPaused, SpeechSegment, SpeechStarted
 from appliance.sound.audio.detector import FRAME, FRAME_SECONDS
@@ -62,3 +63,51 @@ def test_its_own_words_coming_back_are_no_turn(spoken):
         await room.until_said("last question")
 
     assert said_by("patient", spoken([FALLS], scene)["questions"][0]) == ["No."]
+
+
+def test_its_own_words_are_no_turn_even_if_misheard(spoken):
+    async def scene(room):
+        await room.until_said("few questions for you", 0.5)
+        await room.say("Have a few questions four you.")
+        await room.until_said("fall this week")
+        await room.say("No.")
+
+    assert said_by("patient", spoken([FALLS], scene)["questions"][0]) == ["No."]
+
+
+def test_speech_that_is_not_made_out_is_told_so_twice_at_most_and_uses_no_turn(spoken):
+    async def scene(room):
+        await room.until_said("fall this week")
+        for _ in range(2):
+            await room.say("", 1, peak=0.9)
+            await room.until_said("say it again")
+        ended = await room.say("", 1, peak=0.9)
+        await asyncio.sleep(5)
+        assert not room.sounded_after(ended)
+        await room.say("No.")
+
+    question = spoken([FALLS, PAIN], scene)["questions"][0]
+    assert (question["value"], said_by("patient", question)) == (False, ["No."])
+
+
+@pytest.mark.parametrize("again", ["", "Help, I have fallen."])
+def test_garbled_words_over_its_voice_are_not_filed_and_it_listens(spoken, again):
+    async def scene(room):
+        await room.until_said("few questions for you", 0.3)
+        await room.say("Sit down one quickly.", sure=False)
+        await room.until_said("say it again")
+        if again:
+            await room.say(again)
+        await room.until_said("calling Anna" if again else "fall this week")
+
+    assert "Sit down" not in str(spoken([FALLS], scene))
+
+
+def test_what_may_be_a_misheard_cry_is_asked_about(spoken):
+    async def scene(room):
+        room.like_a_cry = "Hell."
+        await room.say("Hell.", sure=False)
+        await room.until_said("Shall I call")
+        await room.until_said("calling Anna")
+
+    spoken([], scene)

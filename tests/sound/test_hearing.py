@@ -6,13 +6,13 @@ import numpy as np
 import onnxruntime
 import pytest
 import soundfile
-from bench.clips import at_level, read
-from faster_whisper import WhisperModel
+from bench.bedroom import BEDROOMS
+from bench.clips import at_level, read, voice_onset
 
 from appliance.app.daemon.loading import load_recogniser, load_voice
 from appliance.domain.sound import RATE, Clip, SpeechSegment, SpeechWindow, silence
-from appliance.models.catalogue.entries import Job
 from appliance.sound.audio.detector import FRAME, FRAME_SECONDS
+from appliance.sound.audio.echo_filter import EchoFilter
 from appliance.sound.audio.hearing import Hearing
 from appliance.sound.audio.recordings import speech_in
 from appliance.sound.audio.segmenter import Segmenter
@@ -47,7 +47,7 @@ def segments(patient, played, delay):
 
 def text_of(found, recogniser):
     speech = SpeechSegment(np.concatenate([segment.samples for segment in found]), found[0].start, found[-1].end)
-    return recogniser.recognise(speech, Expected(""), "").text.lower()
+    return recogniser.recognise(speech, Expected()).text.lower()
 
 
 @pytest.mark.parametrize("delay", [0.03, 0.2])
@@ -55,7 +55,6 @@ def test_the_device_does_not_hear_itself(device_speech, delay):
     assert segments(0, np.concatenate([device_speech, silence(1)]), delay) == []
 
 
-@pytest.mark.xfail(strict=True, raises=AssertionError, reason="about one rendering in three leaves echo that is heard")
 def test_nor_does_it_hear_itself_with_the_noise_that_a_device_draws(model_store, monkeypatch):
     monkeypatch.delenv("BEDSIDE_STEADY_VOICE")
     onnxruntime.set_seed(20)  # It counts when a voice is loaded.
@@ -69,6 +68,28 @@ def test_a_patient_quieter_than_the_echo_is_heard_from_the_first_word(device_spe
     patient = np.zeros_like(played)
     patient[12 * RATE : 12 * RATE + len(words)] = words
     assert text_of(segments(patient, played, 0.05), recogniser).startswith(("ten of", "10 of"))
+
+
+@pytest.mark.parametrize("room", BEDROOMS, ids=str)
+def test_a_quiet_word_over_a_distorting_loudspeaker_ducks_it_and_is_kept_whole(device_speech, room):
+    hearing, at, word = Hearing(RATE), 12 * RATE, room.voice(read(HUMANS / "cards/001.wav"))
+    microphone = room.echo(device_speech) + room.fan(len(device_speech) / RATE)
+    microphone[at : at + len(word)] += word
+    ducked, found = [], []
+    for start in range(0, at + 3 * RATE, FRAME):
+        block = slice(start, start + FRAME)
+        found += hearing.push(microphone[block], device_speech[block], block.stop / RATE)
+        ducked += [block.stop / RATE] * hearing.wants_quiet
+    onset, first = at / RATE + voice_onset(word), next(each for each in found if isinstance(each, SpeechSegment))
+    assert at / RATE < next(time for time in ducked if time > 5) < onset + 0.4
+    assert at / RATE < first.start < onset + 0.4
+
+
+def test_the_filter_finds_an_echo_that_has_jumped(device_speech):
+    played, echo_filter = device_speech[: 14 * RATE // FRAME * FRAME], EchoFilter(14)
+    echo = np.concatenate([np.roll(played, 800)[: 12 * RATE], np.roll(played, 1120)[12 * RATE :]]) / 2
+    left = np.concatenate(list(map(echo_filter.subtract, echo.reshape(-1, FRAME), played.reshape(-1, FRAME))))
+    assert left[-RATE:].std() < echo[-RATE:].std() / 5
 
 
 def test_a_quiet_voice_in_a_44_khz_stereo_file(tmp_path, recogniser):
@@ -91,10 +112,6 @@ def test_unbroken_speech_is_cut_with_no_sample_lost():
     found = [event.samples for event in events + segmenter.flush(48) if isinstance(event, SpeechSegment)]
     assert max(map(len, found)) <= 12 * RATE
     assert np.array_equal(np.concatenate(found), frames.ravel())
-
-
-def test_a_converted_whisper_is_still_multilingual(model_store):
-    assert WhisperModel(str(model_store.take(Job.QUICK_RECOGNISER).folder), compute_type="int8").model.is_multilingual
 
 
 def test_a_voice_raised_over_other_talk_is_cut_out(device_speech):

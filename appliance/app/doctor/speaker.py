@@ -26,11 +26,11 @@ async def check(config: Config) -> AsyncIterator[Finding]:
         yield fail("Speaker model", f"{error.cause}, so {_MEANWHILE}", error.cure)
     else:
         yield ok("Speaker model", f"Verified {model.entry.name}")
-    if (await _voice_print(config)).usable:
+    if (await _voice_print(config)).is_confirmed:
         yield ok("Voice print", "The patient's voice is known")
     else:
         cure = "Hold an interview with the television off: it is learned from about 15 s of answers"
-        yield warn("Voice print", f"There is none yet, so {_MEANWHILE}", cure)
+        yield warn("Voice print", f"There is none from an interview yet, so {_MEANWHILE}", cure)
 
 
 async def _voice_print(config: Config) -> VoicePrint:

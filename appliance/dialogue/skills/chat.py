@@ -16,7 +16,7 @@ from appliance.dialogue.skills.registry import INTENTS, respond, understand
 from appliance.dialogue.skills.skill import PatientSkill, ProactivePrompt, Skill
 from appliance.domain.interview import Trace
 from appliance.domain.reading import Affect, Reading, Route
-from appliance.domain.turn import Completeness, UserTurn
+from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.domain.utterance import Voice
 from appliance.language.sentences import sentences
 from appliance.language.understanding.completeness import completeness
@@ -94,6 +94,7 @@ class ChatConversation(Conversation):
             [*talk.lines, *(script.ask.lines if script.ask else ())],
             whole,
             joins,
+            teaches_voice=talk.remark.by_name or turn.placement is Placement.REPLY,
             preface=" ".join(line.text for line in talk.lines[: talk.before_call]),
             affect=talk.affect if talk.remark.mood else None,
             timings_ms=timings,

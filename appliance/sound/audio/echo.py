@@ -53,6 +53,8 @@ class EchoRemover:
         self._frames_since_playing = 0 if _power(played) > 1e-9 else self._frames_since_playing + 1
         if self._frames_since_playing > _TAIL_FRAMES:
             self._filter.pass_frame()
+            self._latest.clear()
+            self._frames_since_excess = _TAIL_FRAMES
             return CleanFrame(microphone, microphone, over_playback=False)
         cancelled, residue = self._cancel(microphone, played), self._filter.subtract(microphone, played)
         samples, excess = self._suppressor.suppress(residue, microphone - residue, self._filter.expected_error)

@@ -10,7 +10,8 @@ from appliance.sound.audio.detector import FRAME_SECONDS
 # Low, to catch one short quiet word. The recogniser weighs each segment's peak before it believes its own text.
 _START_PROBABILITY = 0.3
 _INTERRUPT_PROBABILITY = 0.5
-_KEEP_PROBABILITY = 0.2
+# A sentence may fade to almost nothing. A lone word is better ended early.
+_KEEP_PROBABILITY, _KEEP_A_SENTENCE_PROBABILITY, _SENTENCE_SECONDS = 0.2, 0.08, 1.0
 _START_FRAMES = 2
 _PAUSED_FRAMES, _SILENCE_FRAMES = 3, 7
 _LEAD_FRAMES = 15  # Silero is late on a soft first word.
@@ -46,7 +47,9 @@ class Segmenter:
             self._start, self._run, self._peak = now - self._run * FRAME_SECONDS, 0, probability
             return [SpeechStarted(self._start)]
         self._peak = max(self._peak, probability)
-        self._run = self._run + 1 if probability < _KEEP_PROBABILITY else 0
+        is_sentence = now - self._start - self._run * FRAME_SECONDS > _SENTENCE_SECONDS
+        is_silent = probability < (_KEEP_A_SENTENCE_PROBABILITY if is_sentence else _KEEP_PROBABILITY)
+        self._run = self._run + 1 if is_silent else 0
         if self._run >= _SILENCE_FRAMES:
             return self.flush(now)
         if len(self._frames) < _LONGEST_FRAMES:

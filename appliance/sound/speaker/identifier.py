@@ -29,10 +29,11 @@ class SpeakerIdentifier:
         voice, in_programme = await _soon(self._start(partial(self.tracker.judge, segments)))
         return replace(turn, voice=voice, in_programme=in_programme)
 
-    async def learn(self, segments: Sequence[SpeechSegment]) -> bool:
+    async def learn(self, segments: Sequence[SpeechSegment], *, from_talk: bool) -> bool:
         """Returns whether the print changed."""
         with contained("Learning the patient's voice"):
-            return await asyncio.get_running_loop().run_in_executor(self._thread, self.tracker.learn, segments)
+            learn = partial(self.tracker.learn, segments, from_talk=from_talk)
+            return await asyncio.get_running_loop().run_in_executor(self._thread, learn)
         return False
 
     def _start(self, work: Callable[[], Attribution]) -> asyncio.Future[Attribution]:

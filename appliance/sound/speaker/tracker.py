@@ -65,7 +65,7 @@ class SpeakerTracker:
             if None not in heard and self._detector.running(now):
                 # Each is in the run by now, where it would be likened to itself.
                 told = heard - {Voice.UNKNOWN}
-                return Attribution((told.pop() if len(told) == 1 else None) or Voice.UNKNOWN, in_programme=True)
+                return self._attribution(told.pop() if len(told) == 1 else None, in_programme=True)
             voice = self._detector.judge(now, Embedding.joined(parts), self.voice_print) if parts else None
             return self._attribution(voice, self._detector.running(now))
 
@@ -77,8 +77,8 @@ class SpeakerTracker:
         with self._lock:
             return self.voice_print.usable and self._detector.running(now)
 
-    def learn(self, segments: Sequence[SpeechSegment]) -> bool:
-        """From one interview answer. Returns whether the print changed, and should be stored."""
+    def learn(self, segments: Sequence[SpeechSegment], *, from_talk: bool = False) -> bool:
+        """From one turn. Returns whether the print changed, and should be stored."""
         with self._lock:
             before = self.voice_print
             if not segments or self._detector.suspected(segments[-1].end):
@@ -91,7 +91,7 @@ class SpeakerTracker:
             # The print may have been reset meanwhile.
             if len(variants) < len(_VARIANTS) or self.voice_print is not before:
                 return False
-            self.voice_print = before.learn(variants)
+            self.voice_print = before.learn(variants, from_talk=from_talk)
             return self.voice_print is not before
 
     def reset(self) -> None:
@@ -108,4 +108,6 @@ class SpeakerTracker:
         return encoder.embed(segment.samples) if encoder else None
 
     def _attribution(self, voice: Voice | None, in_programme: bool) -> Attribution:
+        """A print from talk alone may be a carer's. It calls no voice another's, as that could lower a call."""
+        voice = None if voice is Voice.OTHER and not self.voice_print.is_confirmed else voice
         return Attribution(voice or Voice.UNKNOWN, in_programme) if self.voice_print.usable else Attribution()

@@ -37,6 +37,7 @@ class _Speech(BaseModel):
 
     vectors: bytes = Field(repr=False)
     seconds: float = Field(gt=0, allow_inf_nan=False)
+    from_talk: bool = False  # None of it answered a form's question.
 
     @field_validator("vectors")
     @classmethod
@@ -47,9 +48,11 @@ class _Speech(BaseModel):
         return vectors
 
     @classmethod
-    def blended(cls, parts: Sequence[Sequence[Embedding]], weights: Sequence[float], seconds: float) -> Self:
+    def blended(
+        cls, parts: Sequence[Sequence[Embedding]], weights: Sequence[float], seconds: float, *, from_talk: bool
+    ) -> Self:
         mean = np.average([[each.vector for each in part] for part in parts], axis=0, weights=weights)
-        return cls(vectors=unit(mean).astype("<f2").tobytes(), seconds=seconds)
+        return cls(vectors=unit(mean).astype("<f2").tobytes(), seconds=seconds, from_talk=from_talk)
 
     @property
     def embeddings(self) -> list[Embedding]:
@@ -58,7 +61,10 @@ class _Speech(BaseModel):
 
 
 class VoicePrint(BaseModel, frozen=True):
-    """Answers wait as `candidates` until one voice has given most of them. From then, only that voice teaches it."""
+    """Answers wait as `candidates` until one voice has given most of them. From then, only that voice teaches it.
+
+    One that is from talk alone may be a carer's, so answers to a form in another voice can still replace it.
+    """
 
     known: _Speech | None = None
     steadiness: float = Field(default=1, allow_inf_nan=False)
@@ -76,6 +82,10 @@ class VoicePrint(BaseModel, frozen=True):
     def usable(self) -> bool:
         return self.known is not None
 
+    @property
+    def is_confirmed(self) -> bool:
+        return self.known is not None and not self.known.from_talk
+
     def likeness(self, speech: Embedding) -> float:
         """0 until the print is usable."""
         allowance = interpolate(_ALLOWANCE, self.steadiness)
@@ -92,18 +102,19 @@ class VoicePrint(BaseModel, frozen=True):
             return Voice.UNKNOWN
         return Voice.OTHER
 
-    def learn(self, variants: Sequence[Embedding]) -> "VoicePrint":
-        """With one more answer. `variants` begin with the answer as it was heard."""
+    def learn(self, variants: Sequence[Embedding], *, from_talk: bool = False) -> "VoicePrint":
+        """With one more answer or remark. `variants` begin with it as it was heard."""
         heard = variants[0]
         if heard.seconds < TELLING_SECONDS:  # A print made of "yes" and "no" would know those words, not the voice.
             return self
-        if self.known is None:
-            return self._with_candidate(_Speech.blended([variants], [1], heard.seconds))
-        if heard.likeness(self._embeddings[0]) < interpolate(_PATIENT_FROM, heard.seconds):
+        if self.known and heard.likeness(self._embeddings[0]) >= interpolate(_PATIENT_FROM, heard.seconds):
+            weights = [_MEMORY_SECONDS, min(heard.seconds, _LONGEST_SECONDS)]
+            seconds, from_talk = self.known.seconds + heard.seconds, from_talk and self.known.from_talk
+            known = _Speech.blended([self._embeddings, variants], weights, seconds, from_talk=from_talk)
+            return VoicePrint(known=known, steadiness=self.steadiness, candidates=self.candidates * from_talk)
+        if self.known and (from_talk or self.is_confirmed):
             return self
-        weights = [_MEMORY_SECONDS, min(heard.seconds, _LONGEST_SECONDS)]
-        known = _Speech.blended([self._embeddings, variants], weights, self.known.seconds + heard.seconds)
-        return VoicePrint(known=known, steadiness=self.steadiness)
+        return self._with_candidate(_Speech.blended([variants], [1], heard.seconds, from_talk=from_talk))
 
     def _with_candidate(self, answer: _Speech) -> "VoicePrint":
         candidates = (*self.candidates, answer)[-_MOST_CANDIDATES:]
@@ -113,8 +124,9 @@ class VoicePrint(BaseModel, frozen=True):
         seconds = sum(heard[n].seconds for n in group)
         # One long answer is not enough: it might be the radio.
         if len(group) < 2 or seconds < _ENOUGH_SECONDS or weights[group].sum() < _MAJORITY * weights.sum():
-            return VoicePrint(candidates=candidates)
-        known = _Speech.blended([candidates[n].embeddings for n in group], list(weights[group]), seconds)
+            return VoicePrint(known=self.known, steadiness=self.steadiness, candidates=candidates)
+        parts, from_talk = [candidates[n].embeddings for n in group], all(candidates[n].from_talk for n in group)
+        known = _Speech.blended(parts, list(weights[group]), seconds, from_talk=from_talk)
         return VoicePrint(known=known, steadiness=steadiness)
 
     @cached_property

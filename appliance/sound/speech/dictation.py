@@ -10,7 +10,7 @@ from appliance.domain.turn import UserTurn
 from appliance.sound.speech.recogniser import BRIEF_SECONDS, Expected, Recogniser, Transcript, is_brief
 
 # Shorter passages are heard worse; longer ones leave more work for after the last word.
-_PASSAGE_SECONDS = 5.0
+_PASSAGE_SECONDS = 9.0
 _ONLY_SILENCE_MORE = 0.15 * RATE
 
 

@@ -29,6 +29,7 @@ _MARGIN_A_LETTER, _NAME_MARGIN_A_LETTER = 0.4, 1.0
 _LEAST_CRY_SCORE = -3.0  # Under that, it only did well because nothing else did.
 _SURE_ANSWER_LEAD = 1.0  # Over any answer that means something else.
 _DETECTORS_WEIGHT, _LEAST_PEAK_OF_A_WORD = 10.0, 0.88
+_SECOND_BLANK_WEIGHT = 0.1
 _NAME_LIKENESS = 0.55
 _SURE_SCORE = -0.2  # The mean of its tokens'.
 _WORTH_SCORING, _IMPOSSIBLE = 10.0, -100.0
@@ -59,6 +60,8 @@ class Parakeet:
         lead_in, model = self._lead_in if self._lead_in and is_short else (None, self._model)
         frames = model.encode(speech.samples, lead_in)
         tokens = model.decode(frames)
+        if not tokens and speech.peak >= _LEAST_PEAK_OF_A_WORD:  # It sometimes passes over a whole faint sentence.
+            tokens = model.decode(frames, _SECOND_BLANK_WEIGHT)
         heard = _transcript(_with_names(model, frames, tokens, expected.names), speech)
         if len(speech.samples) > _CRY_UNDER_SECONDS * RATE:
             return heard
@@ -81,7 +84,7 @@ class Parakeet:
 
 
 def _transcript(tokens: Sequence[Token], speech: SpeechSegment) -> Transcript:
-    """A doubtful detector needs a sure model, and more than the "oh" or "yeah" that it writes, in English, for a dog."""
+    """A doubtful detector needs a sure model, and more than the English "oh" or "yeah" that it writes for a dog."""
     text = " ".join("".join(token.piece for token in tokens).split()).lstrip(f"{MARKS} ")
     if not any(map(str.isalnum, text)):
         return Transcript()

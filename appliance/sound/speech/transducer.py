@@ -89,13 +89,13 @@ class Transducer:
             features, skipped = [_features(lead_in), *features], len(lead_in) // _FRAME
         return np.asarray(self._encoder.run(None, {"features": np.vstack(features)})[0][skipped:])
 
-    def decode(self, frames: Samples) -> list[Token]:
-        """Greedily."""
+    def decode(self, frames: Samples, blank_weight: float = 1.0) -> list[Token]:
+        """Greedily. With a lower `blank_weight`, it is less ready to write nothing."""
         tokens: list[Token] = []
         frame, prediction = 0, self._start
         while frame < len(frames):
             [odds], [lasting] = self._odds(frames[frame] + prediction.expected)
-            odds[self._blank] *= float(__import__("os").environ.get("BL", 1))
+            odds[self._blank] *= blank_weight
             best, duration = int(odds.argmax()), self._durations[int(lasting.argmax())]
             if best != self._blank:
                 closure = float(odds[self._closing].sum())

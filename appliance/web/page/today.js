@@ -35,6 +35,7 @@ export async function todayView(holder, { days = 1 }) {
 const statusLines = (status) => [
   strong(say(status.hearing ? "hearing" : status.muted ? "muted" : "deaf"), status.hearing ? "good" : "bad"),
   small(status.last_heard ? say("last_heard", { time: when(status.last_heard) }) : say("never_heard")),
+  status.knows_voice && small(say(`voice_${status.knows_voice}`)),
   status.messages_wait && element("p", {}, say(`wait_${status.messages_wait}`)),
   status.often_misheard && element("p", { className: "bad" }, say("often_misheard")),
 ];

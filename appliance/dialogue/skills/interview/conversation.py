@@ -200,7 +200,7 @@ class InterviewConversation(Conversation):
         plan = self._plan(turn, _Taken(before, step, trace, said, reading, replaces, Wish(wish) if wish else None))
         is_answer, plan.joins, plan.affect = reading.route is Route.ANSWER, bool(replaces), reading.affect
         plan.answers = is_answer and (not turn.need.request or reading.value is not None)
-        plan.teaches_voice = is_answer and turn.placement is Placement.REPLY and not self._proxy
+        plan.teaches_voice = turn.placement is not Placement.ASIDE and not self._proxy
         plan.flagged = self._flagged(before, step.progress)
         is_doubtful = turn.overheard and (reading.decided_by != "rules" or reading.route is Route.REFUSAL)
         plan.completeness = (
