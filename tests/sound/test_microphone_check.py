@@ -147,6 +147,8 @@ def test_a_listener_that_falls_behind_loses_the_oldest_sound_and_says_so(monkeyp
     taken, go_on = [], threading.Event()
 
     class SlowHearing:
+        wants_quiet = False
+
         def __init__(self, rate):
             pass
 

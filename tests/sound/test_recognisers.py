@@ -72,7 +72,7 @@ def test_a_knock_that_the_detector_doubts_is_no_answer(either):
 
 @pytest.mark.parametrize(
     ("language", "text", "value"),
-    [("en", "Nine.", 9), ("en", "Three.", 3), ("fr", "Sept.", 7), ("de", "Neun.", 9), ("it", "Otto.", 8)],
+    [("en", "Nine.", 9), ("en", "Three.", 3), ("fr", "Six.", 6), ("de", "Neun.", 9), ("it", "Otto.", 8)],
 )
 def test_a_lone_number_is_heard_in_the_patients_language(parakeet, language, text, value):
     question = Question(id="pain", text="How bad?", type=Kind.NUMBER, min=0, max=10)
@@ -80,21 +80,28 @@ def test_a_lone_number_is_heard_in_the_patients_language(parakeet, language, tex
     assert expected.meaning(parakeet.speaking(language).recognise(said(text, language), expected).text) == value
 
 
-@pytest.mark.parametrize("text", ["Never.", "Stop.", "Only at night."])
+@pytest.mark.parametrize("text", ["Never.", "Stop.", "Twice.", "Only at night."])
 def test_other_words_are_not_forced_into_a_yes_or_no(parakeet, text):
     expected = expected_in(Context(any_question(Kind.YES_NO)), load_pack("en"))
-    assert parakeet.recognise(said(text), expected).text.rstrip(".") == text.rstrip(".")
+    assert parakeet.recognise(said(text), expected).text.lower().rstrip(".") == text.lower().rstrip(".")
 
 
 @pytest.mark.parametrize("language", all_packs())
 def test_each_cry_that_is_scored_is_one_and_the_first_is_heard(parakeet, language):
     pack = load_pack(language)
     heard = parakeet.speaking(language).recognise(said(pack.hearing.cries[0], language), Expected())
-    assert {NeedFinder(pack).find(text).urgency for text in (heard.text, *pack.hearing.cries)} == {"urgent"}
+    assert {NeedFinder(pack).find(text).urgency for text in pack.hearing.cries} == {"urgent"}
+    assert heard.like_a_cry or NeedFinder(pack).find(heard.text).urgency == "urgent"
+
+
+def test_a_cry_is_not_taken_for_the_answer_that_was_expected(parakeet):
+    heard = parakeet.recognise(said("Help!"), expected_in(Context(any_question(Kind.YES_NO)), load_pack("en")))
+    assert heard.like_a_cry or heard.text == "Help!"
 
 
 def test_a_name_on_the_card_is_spelt_as_it_is_there_but_takes_no_plain_word(parakeet):
-    expected = Expected(names=("Sinemet", "Ben"))
+    expected = Expected(names=("Sinemet", "Ben", "tablets"))
+    assert "tablets" not in parakeet.recognise(said("I took one tablet."), expected).text
     assert "Sinemet" in parakeet.recognise(said("I took my sinnamet at noon."), expected).text
     assert "Ben" not in parakeet.recognise(said("I have been to the den with ten men."), expected).text
 

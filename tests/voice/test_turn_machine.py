@@ -33,7 +33,7 @@ def waiting():
 
 def test_a_whole_answer_is_committed_at_once():
     machine, answer = waiting(), segment(3, 4)
-    assert machine.handle(UserStarted(3, 3, 1.0), 3) == [Do.HOLD, Do.DISCARD_PLAN, OpenTurn(Placement.REPLY, False)]
+    assert machine.handle(UserStarted(3, 3, 1.0), 3) == [Do.HOLD, Do.DISCARD_PLAN, OpenTurn(Placement.REPLY)]
     assert machine.handle(answer, 4.2) == [answer, Prepare()]
     machine.handle(Prepared(Completeness.WHOLE), 4.4)
     assert machine.deadline == 4
@@ -42,7 +42,7 @@ def test_a_whole_answer_is_committed_at_once():
 
 def test_noise_over_a_question_lets_it_go_on():
     machine = asking()
-    assert machine.handle(UserStarted(1, 1, 0.3), 1)[-1] == OpenTurn(Placement.ASIDE, False)
+    assert machine.handle(UserStarted(1, 1, 0.3), 1)[-1] == OpenTurn(Placement.ASIDE)
     machine.handle(segment(1, 1.3), 1.5)
     assert machine.handle(Prepared(None), 1.6) == [Do.DROP_TURN, Do.RELEASE]
     assert machine.state is State.SPEAKING
@@ -62,7 +62,7 @@ def test_a_programme_never_stops_the_device_or_gets_the_floor():
     assert machine.handle(UserStarted(1, 1, 1.0, in_programme=True), 1) == []
     assert machine.handle(segment(1, 2, Voice.OTHER), 2) == []
     machine.handle(UserStarted(3, 1, 1.0, in_programme=True), 3)
-    assert OpenTurn(Placement.REPLY, False) in machine.handle(segment(3, 5, Voice.PATIENT), 5)
+    assert OpenTurn(Placement.REPLY) in machine.handle(segment(3, 5, Voice.PATIENT), 5)
 
 
 events = st.one_of(

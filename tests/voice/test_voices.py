@@ -40,6 +40,31 @@ def test_the_voice_is_learned_from_answers_and_kept(spoken):
     spoken([], after_a_restart, voice_print=VoicePrint())
 
 
+def test_a_voice_from_talk_alone_lowers_no_call_and_gives_way_to_an_interviews(spoken):
+    async def carer_talks(room):
+        for _ in range(5):
+            ended = await room.say(f"Elara, {ANSWER}", speaker=VISITOR)
+            await room.until_sound_after(ended)
+            await asyncio.sleep(60)
+        known = room.session.patient.speakers.voice_print
+        assert (known.usable, known.is_confirmed) == (True, False)
+        await drama(room, 14)
+        await room.say("Help me, I have fallen!", 3)
+        await asyncio.sleep(3)
+        assert room.session.screening.calls.emergencies
+
+    async def patient_answers(room):
+        for _ in range(5):
+            await room.until_said("sleeping")
+            await room.say(ANSWER)
+        await room.until_said("last question")
+        assert room.session.patient.speakers.voice_print.is_confirmed
+
+    spoken([], carer_talks, voice_print=VoicePrint())
+    report = spoken([SLEEP] * 5, patient_answers, voice_print=VoicePrint())
+    assert [said_by("patient", question) for question in report["questions"]] == [[ANSWER]] * 5
+
+
 def test_a_visitors_words_are_not_filed_and_the_device_says_how_they_may_answer(spoken):
     async def scene(room):
         await room.until_said("sleeping")

@@ -25,12 +25,12 @@ from appliance.sound.speech.transducer import MARKS, Spelling, Token, Transducer
 # How far each may score under the free text. Longer words start from worse odds, so each letter adds to that.
 _CRY_MARGIN, _LIKE_A_CRY_MARGIN = 0.9, 3.9
 _ANSWER_MARGIN, _SURE_ANSWER_MARGIN, _NOISY_ANSWER_MARGIN = 6.5, 2.8, 2.2
-_MARGIN_A_LETTER, _NAME_MARGIN_A_LETTER = 0.4, 1.0
+_MARGIN_A_LETTER, _NAME_MARGIN_A_LETTER = 0.4, 2.0
 _LEAST_CRY_SCORE = -3.0  # Under that, it only did well because nothing else did.
 _SURE_ANSWER_LEAD = 1.0  # Over any answer that means something else.
 _DETECTORS_WEIGHT, _LEAST_PEAK_OF_A_WORD = 10.0, 0.88
 _SECOND_BLANK_WEIGHT = 0.1
-_NAME_LIKENESS = 0.55
+_NAME_LIKENESS, _PLAIN_WORD_PROBABILITY = 0.4, 0.85
 _SURE_SCORE = -0.2  # The mean of its tokens'.
 _WORTH_SCORING, _IMPOSSIBLE = 10.0, -100.0
 _CRY_UNDER_SECONDS, _LEAD_IN_UNDER_SECONDS = 4.0, 5.0
@@ -72,8 +72,8 @@ class Parakeet:
         doubt = _DETECTORS_WEIGHT * max(0.0, SURELY_SPEECH - speech.peak)
         margins = _margins(model, frames, [*cries, *answers], free + doubt)
         cry, best = max(cries, key=margins.__getitem__), max((margins[each] for each in answers), default=-np.inf)
-        if margins[cry] > best:
-            if margins[cry] >= -_CRY_MARGIN and margins[cry] + free >= _LEAST_CRY_SCORE:
+        if margins[cry] > best - _SURE_ANSWER_LEAD:
+            if margins[cry] >= max(best, -_CRY_MARGIN) and margins[cry] + free >= _LEAST_CRY_SCORE:
                 return Transcript(cry, closure=1.0)
             if margins[cry] + doubt / 2 >= -_LIKE_A_CRY_MARGIN:
                 return replace(heard, text=heard.text or "…", sure=False, like_a_cry=True)
@@ -113,8 +113,11 @@ def _answer(free: Transcript, margins: dict[str, float], expected: Expected) -> 
     if not (meaning := expected.meaning):
         return None
     ways: dict[str, list[str]] = defaultdict(list)
-    for text in sorted((text for text in margins if margins[text] > -np.inf), key=margins.__getitem__, reverse=True):
-        ways[text if (value := meaning(text)) is None else repr(value)].append(text)
+    for text in sorted(margins, key=margins.__getitem__, reverse=True):
+        if margins[text] > -np.inf and (value := meaning(text)) is not None:
+            ways[repr(value)].append(text)
+        elif margins[text] >= -_SURE_ANSWER_MARGIN:
+            ways[text].append(text)
     totals = {key: float(np.logaddexp.reduce([margins[text] for text in texts])) for key, texts in ways.items()}
     ranked = sorted(totals, key=totals.__getitem__, reverse=True)
     if not ranked or (margin := totals[ranked[0]]) < -_ANSWER_MARGIN:
@@ -123,24 +126,26 @@ def _answer(free: Transcript, margins: dict[str, float], expected: Expected) -> 
     leads = not ranked[1:] or margin - totals[ranked[1]] >= _SURE_ANSWER_LEAD
     value = meaning(free.text) if free.text else None
     if value is not None and value == meaning(text):
-        return replace(free, text=free.text if " " in free.text else text, sure=leads)
+        return replace(free, text=text if is_near and " " not in free.text else free.text, sure=leads)
     if not is_near and value is not None:
         return replace(free, sure=False)
-    if not is_near and free.text and free.sure:  # A plain "Never" is no misheard "No".
+    # "Yes" and "no" have fair odds for any sound, an "um" included. Rarer words have not.
+    if not is_near and ((free.text and free.sure) or isinstance(meaning(text), bool)):
         return None
     # The model writes "Yeah" for much that it cannot make out, so even a text with a value gives way.
     return Transcript(text, is_near and leads and value is None, 1.0)
 
 
 def _with_names(model: Transducer, frames: Samples, tokens: list[Token], names: Sequence[str]) -> list[Token]:
-    """A word or two that is spelt like a name, and does not sound much more like itself, is that name."""
+    """A doubtful word or two that is spelt like a name, and does not sound much more like itself, is that name."""
     starts = [at for at, token in enumerate(tokens) if token.piece.startswith(" ") or not _is_spoken(token) or not at]
     edges = [*starts, len(tokens)]
     found = []
     for start, end in (*pairwise(edges), *zip(edges, edges[2:], strict=False)):
         span = tokens[start:end]
         written = "".join(token.piece for token in span).replace(" ", "").lower()
-        for name in names if all(map(_is_spoken, span)) else ():
+        is_doubtful = math.prod(token.probability for token in span) < _PLAIN_WORD_PROBABILITY
+        for name in names if is_doubtful and all(map(_is_spoken, span)) else ():
             if SequenceMatcher(None, written, name.lower()).ratio() >= _NAME_LIKENESS:
                 following = next((token.frame for token in tokens[end:] if _is_spoken(token)), len(frames))
                 stretch = frames[span[0].frame : max(following, span[-1].frame + 1)]
