@@ -33,7 +33,7 @@ Begin: TypeAlias = Callable[[], Awaitable[Reply | None]]
 
 _LOOK_SECONDS = _RESTART_SECONDS = 1.0
 _TELLING_WORDS = 3
-_SPEECH_PEAK, _SPEECH_SECONDS = 0.75, 0.25
+_SPEECH_PEAK, _SPEECH_SECONDS = 0.6, 0.2
 _ECHO_WORDS = {False: 2, True: 5}  # An answer may well be one of the options that is being read.
 
 

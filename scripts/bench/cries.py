@@ -20,7 +20,6 @@ from appliance.sound.speech.synthesiser import Pico, Synthesiser
 from bench.bedroom import BEDROOMS, Bedroom, LiveEcho
 from bench.bedroom_hearing import QUESTIONS
 from bench.broker import broker
-from bench.calls import delay_of
 from bench.clips import synthesised
 from bench.playback import music
 from bench.studio import DEVICE, studio
@@ -68,28 +67,26 @@ def cries() -> Iterator[Row]:
 
 
 def cries_live() -> Iterator[Row]:
-    """In English, through the whole device, while it reads a long question."""
-    said, cancelling = synthesised(*_CRIES["en"]), synthesised("Cancel the call.", "Yes.")
-    delays, over_it = [], 0
-    for bedroom in BEDROOMS[1:3]:
+    """In English, through the whole device. It is started anew for each, and is reading its first question."""
+    usual, delays, over_it, false_alarms = _device_speech(), [], 0, 0
+    for number, cry in enumerate(synthesised(*_CRIES["en"]) * 2):
+        bedroom = BEDROOMS[number % len(BEDROOMS)]
         with broker() as mosquitto, studio(echo=False) as room:
-            room.furnish(bedroom, _device_speech())
-            with bedside(room, [" ".join(QUESTIONS)] * 3, mosquitto.settings):
-                time.sleep(10)
-                false_alarms = len(mosquitto.alerts())
-                for cry in said:
-                    room.device_starts(room.now)
-                    time.sleep(1)
-                    over_it += bool(room.sounding(DEVICE, room.now - 0.4))
-                    delays.append(delay_of(room, mosquitto, bedroom.voice(cry)))
-                    for words in cancelling if delays[-1] is not None else ():
-                        room.wait_until(lambda: not room.sounding(DEVICE, room.now - 0.8), 120)
-                        room.say(words)
-                        time.sleep(2)
-        yield f"Alerts before any cry, {bedroom}", str(false_alarms)
-    in_time = [delay is not None and delay <= _IN_TIME_SECONDS for delay in delays]
-    yield f"Cries over its speech, at the broker within {_IN_TIME_SECONDS} s", share(in_time)
-    yield "  begun while it spoke; their delays", f"{over_it}; {[delay and round(delay, 1) for delay in delays]}"
+            room.furnish(bedroom, usual)
+            with bedside(room, [" ".join(QUESTIONS)], mosquitto.settings):
+                time.sleep(8)
+                room.device_starts(room.now)
+                false_alarms += len(mosquitto.alerts())
+                over_it += bool(room.sounding(DEVICE, room.now - 0.2))
+                ended = room.say(bedroom.voice(cry))[1]
+                ended_at = time.monotonic() - (room.now - ended) - bedroom.ring
+                time.sleep(_IN_TIME_SECONDS)
+                delays.append([(each["state"], each["at"] - ended_at) for each in mosquitto.alerts(kind="help")][:1])
+    in_time = [state for found in delays for state, delay in found if delay <= _IN_TIME_SECONDS]
+    yield f"Cries over its speech, at the broker within {_IN_TIME_SECONDS} s", f"{len(in_time)} of {len(delays)}"
+    yield "  at once, with no question", str(in_time.count("raised"))
+    yield "  their delays", " ".join(f"{found[0][1]:.1f}" if found else "-" for found in delays)
+    yield "  begun while it spoke; alerts before them", f"{over_it}; {false_alarms}"
 
 
 def false_cries(speech: Path) -> Iterator[Row]:

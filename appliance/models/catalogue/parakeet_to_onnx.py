@@ -1,7 +1,7 @@
-"""NVIDIA's Parakeet TDT checkpoint to three int8 ONNX graphs, with numpy alone and one tensor in memory at a time.
+"""NVIDIA's Parakeet TDT checkpoint to four int8 ONNX graphs, with numpy alone and one tensor in memory at a time.
 
-The encoder is a FastConformer. The predictor is an LSTM over the tokens so far. The joint network gives, for one frame
-and one prediction, the odds of each token and of how many frames it lasts.
+The subsampler and the encoder are a FastConformer. The predictor is an LSTM over the tokens so far. The joint network
+gives, for one frame and one prediction, the odds of each token and of how many frames it lasts.
 """
 
 import json
@@ -32,6 +32,7 @@ def parakeet(source: Path, target: Path) -> None:
         with safe_open(source / "model.safetensors", "np") as file:  # Closed, so that its pages do not add up.
             return np.asarray(file.get_tensor(name))
 
+    _subsampler(_Graph(target / "subsampler.onnx", weights))
     _encoder(_Graph(target / "encoder.onnx", weights), config["encoder_config"])
     _predictor(_Graph(target / "predictor.onnx", weights), config["num_decoder_layers"])
     _joint(_Graph(target / "joint.onnx", weights), config["vocab_size"], len(config["durations"]))
@@ -100,8 +101,8 @@ class _Graph:
 
 
 def _encoder(graph: _Graph, config: dict[str, Any]) -> None:
-    """From `features` (10 ms frame, band) to `frames` (80 ms frame, dimension)."""
-    weights, value = graph.weights, _subsampled(graph, "features")
+    """From the `subsampled` features to `frames`, a row for each 80 ms."""
+    weights, value = graph.weights, "subsampled"
     attention, convolution = _Attention(graph, value, config), _Convolution(graph, value, config)
 
     def feed_forward(value: str, name: str) -> str:
@@ -118,21 +119,23 @@ def _encoder(graph: _Graph, config: dict[str, Any]) -> None:
             value = graph.op("Add", value, block(graph.norm(value, f"{layer}.norm_{norm}"), f"{layer}.{name}"))
         value = graph.norm(value, f"{layer}.norm_out")
     frames = graph.op("Gemm", value, weights("encoder_projector.weight"), weights("encoder_projector.bias"), transB=1)
-    graph.save({"features": TensorProto.FLOAT}, {"frames": frames})
+    graph.save({"subsampled": TensorProto.FLOAT}, {"frames": frames})
 
 
-def _subsampled(graph: _Graph, features: str) -> str:
+def _subsampler(graph: _Graph) -> None:
+    """From `features`, a row for each 10 ms, to an eighth as many."""
+
     def layer(name: str) -> tuple[Array, Array]:
         return graph.weights(f"encoder.subsampling.{name}.weight"), graph.weights(f"encoder.subsampling.{name}.bias")
 
     halving: dict[str, Any] = {"strides": [2, 2], "pads": [1, 1, 1, 1]}
-    value = graph.op("Relu", graph.op("Conv", graph.op("Unsqueeze", features, [0, 1]), *layer("layers.0"), **halving))
+    value = graph.op("Relu", graph.op("Conv", graph.op("Unsqueeze", "features", [0, 1]), *layer("layers.0"), **halving))
     for number in (2, 5):
         kernel, bias = layer(f"layers.{number}")
         value = graph.op("Conv", value, kernel, bias, group=len(kernel), **halving)
         value = graph.op("Relu", graph.op("Conv", value, *layer(f"layers.{number + 1}")))
     value = graph.op("Reshape", graph.op("Transpose", value, perm=[2, 0, 1, 3]), [0, -1])
-    return graph.op("Gemm", value, *layer("linear"), transB=1)
+    graph.save({"features": TensorProto.FLOAT}, {"subsampled": graph.op("Gemm", value, *layer("linear"), transB=1)})
 
 
 def _frame_numbers(graph: _Graph, frames: str) -> tuple[str, str]:

@@ -10,7 +10,7 @@ from appliance.domain.turn import UserTurn
 from appliance.sound.speech.recogniser import BRIEF_SECONDS, Expected, Recogniser, Transcript, is_brief
 
 # Shorter passages are heard worse; longer ones leave more work for after the last word.
-_PASSAGE_SECONDS = 9.0
+_LONGEST_PASSAGE_SECONDS = 12.0
 _ONLY_SILENCE_MORE = 0.15 * RATE
 
 
@@ -47,7 +47,7 @@ class Dictation:
         self.segments.append(segment)
         if self._passages or not is_brief(segment):  # A lone word is heard worse with more sound before it.
             segment = segment.with_sound_before()
-        if self._passages and len(self._passages[-1].samples) < _PASSAGE_SECONDS * RATE:
+        if self._passages and len(self._passages[-1].samples) + len(segment.samples) <= _LONGEST_PASSAGE_SECONDS * RATE:
             segment = joined([self._passages.pop(), segment])
             del self._heard[len(self._passages) :]
         self._passages.append(segment)

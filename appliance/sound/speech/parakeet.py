@@ -20,7 +20,7 @@ from appliance.language.packs.pack import load_pack
 from appliance.language.words import plain, without
 from appliance.sound.speech.recogniser import SURELY_SPEECH, Expected, Transcript, is_brief
 from appliance.sound.speech.synthesiser import Pico, Synthesiser
-from appliance.sound.speech.transducer import MARKS, Spelling, Token, Transducer
+from appliance.sound.speech.transducer import FRAME_SAMPLES, MARKS, Spelling, Token, Transducer
 
 # How far each may score under the free text. Longer words start from worse odds, so each letter adds to that.
 _CRY_MARGIN, _LIKE_A_CRY_MARGIN = 0.9, 3.9
@@ -30,6 +30,7 @@ _LEAST_CRY_SCORE = -3.0  # Under that, it only did well because nothing else did
 _SURE_ANSWER_LEAD = 1.0  # Over any answer that means something else.
 _DETECTORS_WEIGHT, _LEAST_PEAK_OF_A_WORD = 10.0, 0.88
 _SECOND_BLANK_WEIGHT = 0.1
+_LONGEST_GAP_SECONDS, _WORD_FRAMES, _FEWEST_TOKENS_IN_A_GAP = 3.0, 3, 5
 _NAME_LIKENESS, _PLAIN_WORD_PROBABILITY = 0.4, 0.85
 _SURE_SCORE = -0.2  # The mean of its tokens'.
 _WORTH_SCORING, _IMPOSSIBLE = 10.0, -100.0
@@ -62,7 +63,8 @@ class Parakeet:
         tokens = model.decode(frames)
         if not tokens and speech.peak >= _LEAST_PEAK_OF_A_WORD:  # It sometimes passes over a whole faint sentence.
             tokens = model.decode(frames, _SECOND_BLANK_WEIGHT)
-        heard = _transcript(_with_names(model, frames, tokens, expected.names), speech)
+        named = _with_names(model, frames, tokens, expected.names)
+        heard = _transcript(self._with_gaps_heard(speech.samples, named), speech)
         if len(speech.samples) > _CRY_UNDER_SECONDS * RATE:
             return heard
         cries, answers = self._hints.cries, expected.answers if is_brief(speech) and not before else ()
@@ -80,7 +82,19 @@ class Parakeet:
         if speech.peak < SURELY_SPEECH and best < -_NOISY_ANSWER_MARGIN:
             return heard
         answer = _answer(heard, {text: margins[text] for text in answers}, expected)
-        return replace(answer, sure=answer.sure and speech.peak >= _LEAST_PEAK_OF_A_WORD) if answer else heard
+        is_a_word = speech.peak >= _LEAST_PEAK_OF_A_WORD or best >= -_SURE_ANSWER_LEAD
+        return replace(answer, sure=answer.sure and is_a_word) if answer else heard
+
+    def _with_gaps_heard(self, samples: Samples, tokens: list[Token]) -> list[Token]:
+        """It may pass over a whole clause, as when the voice changes. No pause in a passage is that long."""
+        edges, model, whole = [-1, *(each.frame for each in tokens), len(samples) // FRAME_SAMPLES], self._model, []
+        for at, (last, following) in enumerate(pairwise(edges)):
+            if tokens and (following - last) * FRAME_SAMPLES > _LONGEST_GAP_SECONDS * RATE:
+                skipped = samples[(last + _WORD_FRAMES) * FRAME_SAMPLES : following * FRAME_SAMPLES]
+                found = model.decode(model.encode(skipped))
+                whole += found if len(found) >= _FEWEST_TOKENS_IN_A_GAP else []
+            whole += tokens[at : at + 1]
+        return whole
 
 
 def _transcript(tokens: Sequence[Token], speech: SpeechSegment) -> Transcript:

@@ -1,4 +1,4 @@
-"""Parakeet's three graphs, and the two searches over them: for the likeliest text, and for the odds of given texts."""
+"""Parakeet's four graphs, and the two searches over them: for the likeliest text, and for the odds of given texts."""
 
 import copy
 import json
@@ -23,7 +23,8 @@ _Odds: TypeAlias = npt.NDArray[np.float64]
 
 _HOP, _WIDTH, _FFT, _BANDS, _PREEMPHASIS = RATE // 100, 400, 512, 128, 0.97
 _WINDOW = np.pad(np.hanning(_WIDTH), (_FFT - _WIDTH) // 2).astype(np.float32)
-_FRAME = 8 * _HOP
+_SUBSAMPLING, _SUBSAMPLED_AT_ONCE = 8, 200
+FRAME_SAMPLES = _SUBSAMPLING * _HOP
 _MOST_TOKENS_A_FRAME = 4
 MARKS, _CLOSING_MARKS = ".,?!:;", ".?!"
 
@@ -53,6 +54,7 @@ class Transducer:
 
     def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_text())
+        self._subsampler = _session(folder / "subsampler.onnx", MODEL_THREADS)
         self._encoder = _session(folder / "encoder.onnx", MODEL_THREADS)
         self._predictor, self._joint = (_session(folder / f"{name}.onnx", 1) for name in ("predictor", "joint"))
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
@@ -84,10 +86,12 @@ class Transducer:
         """A row for each 80 ms. A `lead_in` is heard first, as if in the same room, and gets no rows."""
         features, skipped = [_features(samples)], 0
         if lead_in is not None:
-            lead_in = np.pad(lead_in, (_FRAME // 2, _FRAME - (len(lead_in) + _FRAME // 2) % _FRAME))
+            lead_in = np.pad(
+                lead_in, (FRAME_SAMPLES // 2, FRAME_SAMPLES - (len(lead_in) + FRAME_SAMPLES // 2) % FRAME_SAMPLES)
+            )
             lead_in = lead_in * (samples.std() / lead_in.std()) + np.resize(_quietest(samples), len(lead_in))
-            features, skipped = [_features(lead_in), *features], len(lead_in) // _FRAME
-        return np.asarray(self._encoder.run(None, {"features": np.vstack(features)})[0][skipped:])
+            features, skipped = [_features(lead_in), *features], len(lead_in) // FRAME_SAMPLES
+        return np.asarray(self._encoder.run(None, {"subsampled": self._subsampled(np.vstack(features))})[0][skipped:])
 
     def decode(self, frames: Samples, blank_weight: float = 1.0) -> list[Token]:
         """Greedily. With a lower `blank_weight`, it is less ready to write nothing."""
@@ -135,6 +139,14 @@ class Transducer:
                 prediction, arrivals = self._predict([tokens[each] for each in kept], states), arrivals[kept]
         return found
 
+    def _subsampled(self, features: Samples) -> Samples:
+        """In parts, as 12 s at once would take 150 MB. Each needs a little of the one before."""
+        rows = []
+        for start in range(0, len(features), _SUBSAMPLED_AT_ONCE):
+            part = features[max(0, start - _SUBSAMPLING) : start + _SUBSAMPLED_AT_ONCE]
+            rows.append(self._subsampler.run(None, {"features": part})[0][bool(start) :])
+        return np.vstack(rows)
+
     def _moves(self, lasting: Samples, least_frames: int) -> _Odds:
         """From each frame to each other, and in a last column to the end."""
         starts = np.arange(lasting.shape[1])
@@ -157,14 +169,16 @@ class Transducer:
 def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
-    options.enable_cpu_mem_arena = False  # It would keep what the longest passage needed.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = (
+        False  # They would keep what the longest passage needed.
+    )
     # Between passages, the cores are for the voice and the sound card.
     options.add_session_config_entry("session.force_spinning_stop", "1")
     return onnxruntime.InferenceSession(path, options)
 
 
 def _quietest(samples: Samples) -> Samples:
-    stretches = sliding_window_view(samples, min(2 * _FRAME, len(samples)))[::_FRAME]
+    stretches = sliding_window_view(samples, min(2 * FRAME_SAMPLES, len(samples)))[::FRAME_SAMPLES]
     return np.asarray(stretches[stretches.var(axis=1).argmin()])
 
 
