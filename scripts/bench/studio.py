@@ -16,7 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
-from appliance.domain.sound import RATE, Samples, silence
+from appliance.domain.sound import RATE, Samples
 from bench.bedroom import Bedroom, LiveEcho
 
 PATIENT, DEVICE = 0, 2
@@ -70,15 +70,14 @@ class Studio:
 
     def furnish(self, bedroom: Bedroom, usual: Samples) -> None:
         """With that room's fan and echo, in a studio that has no echo. `usual` is a sample of what the device plays."""
-        options = [*_RAW, "--channels=1", "--latency-msec=40"]
-        played = self._start(["parec", "-d", "speaker.monitor", *options]).stdout
-        heard = self._start(["pacat", "-d", "echo", *options]).stdin
         echo, fan = LiveEcho(bedroom, usual), cycle(bedroom.fan(30).reshape(-1, 2 * _FRAME))
+        heard = self._start(["pacat", "-d", "echo", *_RAW, "--channels=1", "--latency-msec=50"]).stdin
+        time.sleep(0.5)  # Whatever piled up before it played would delay the echo for good.
+        played = self._start(["parec", "-d", "speaker.monitor", *_RAW, "--channels=1", "--latency-msec=20"]).stdout
 
         def relay() -> None:
             assert played and heard
             with suppress(OSError, ValueError):
-                heard.write(silence(0.06).tobytes())  # Or each late block would move the echo.
                 while block := played.read(2 * _FRAME * 4):
                     heard.write((2 * (echo.of(np.frombuffer(block, np.float32)) + next(fan))).tobytes())
                     heard.flush()
