@@ -7,7 +7,7 @@ from appliance.sound.audio.detector import FRAME
 
 _TINY = 1e-12
 _PATH_CHANGE = 2e-4
-_FIRST_DOUBT, _DOUBT_DECAY = 3.0, 0.7  # A room's ring dies away, so its late part has less to be learned.
+_DOUBT_DECAY = 0.85  # A room's ring dies away, so its late part has less to be learned.
 _POWERS = np.arange(1, 6)[:, None]
 _DISTORTION_MEMORY, _DISTORTION_STEP = 0.98, 0.01
 _DRIFT_STEP, _MOST_DRIFT = 0.06, 300e-6 * FRAME
@@ -27,7 +27,7 @@ class EchoFilter:
         shape = (frames, FRAME + 1)
         self._played = np.zeros((len(_POWERS), *shape), np.complex128)
         self._path = np.zeros(shape, np.complex128)
-        self._doubt = np.ones(shape) * _FIRST_DOUBT * _DOUBT_DECAY ** np.arange(frames)[:, None]
+        self._doubt = np.ones(shape) * _DOUBT_DECAY ** np.arange(frames)[:, None]
         self._noise = np.zeros(FRAME + 1)
         self._previous = np.zeros(FRAME, np.float32)
         self._polynomial = np.eye(len(_POWERS))[0]
