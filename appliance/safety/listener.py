@@ -219,7 +219,7 @@ class Listener:
 
     async def _hear_remark(self, segments: list[SpeechSegment]) -> None:
         speech = joined(segments)
-        dictation = Dictation(self._recogniser, self._threads.calls, self._overheard(), UserTurn(overheard=True))
+        dictation = Dictation(self._recogniser, self._threads.calls, self._expected_unasked(), UserTurn(overheard=True))
         dictation.add(speech)
         turn = await dictation.read()
         goes_on = self.talk.began <= speech.start and (self.talk.speaking or self.talk.ended > speech.end)
@@ -236,7 +236,7 @@ class Listener:
         if open_turn and window.raised:  # The cores are the reply's first.
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(open_turn.read(), _GIVE_WAY_SECONDS)
-        if text := (await self._overhear(speech, self._overheard())).text:
+        if text := (await self._overhear(speech, self._expected_unasked())).text:
             turn = UserTurn(text, speech.start, speech.end, transcribed=True, sure=False, partial=True, overheard=True)
             turn = await self.speakers.attributed(turn, [speech])
             heard = await self._judge(replace(turn, asked=open_turn.turn.asked if open_turn else ""))
@@ -244,7 +244,7 @@ class Listener:
                 may_address = window.raised and turn.in_programme
                 self._tell(replace(heard, speech=speech if may_address else None))
 
-    def _overheard(self) -> Expected:
+    def _expected_unasked(self) -> Expected:
         """What is expected of words that nobody was given the floor for."""
         context = Context(any_question(Kind.YES_NO) if self.announcer.question else None)
         expected = replace(expected_in(context, self._pack, self._screening.names), overheard=True)

@@ -314,5 +314,6 @@ class TurnMachine:
 
     def _commit(self, commit: Do, turn: _OpenTurn | None) -> list[Command]:
         self.state, self._last, self._owes_reply = State.THINKING, turn, False
-        self._unheard *= commit is not Do.COMMIT
+        if commit is Do.COMMIT:
+            self._unheard = 0
         return [Do.STOP, commit]

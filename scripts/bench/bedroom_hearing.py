@@ -10,11 +10,9 @@ import soundfile
 
 from appliance.app.daemon.loading import load_voice
 from appliance.domain.sound import RATE, Samples, SpeechStarted, silence
-from appliance.models.catalogue.entries import load_catalogue
-from appliance.models.catalogue.model_store import ModelStore
 from appliance.sound.audio.hearing import Hearing
 from bench.bedroom import BEDROOMS, PATIENT_DBFS
-from bench.clips import read, recordings, voice_onset
+from bench.clips import compact_models, read, recordings, voice_onset
 from bench.hearing import normal, transcribe, word_errors
 from bench.parkinsonian import parkinsonian
 from bench.turns import spread
@@ -57,8 +55,7 @@ def bedroom_words(speech: Path) -> Iterator[Row]:
 
 def bedroom_echo(speech: Path) -> Iterator[Row]:
     """A start of speech is what stops the device. The card's own buffer comes on top of these delays."""
-    voice = load_voice(_models())
-    played = np.concatenate([part for text in QUESTIONS for part in (voice.synthesise(text).at(RATE), silence(0.3))])
+    played = device_speech()
     starts, delays, sentences = 0, [], recordings(speech / "sentences")
     for number, room in enumerate(BEDROOMS):
         alone = room.echo(played) + room.fan(len(played) / RATE, number)
@@ -102,5 +99,6 @@ def _transcribed(sounds: Sequence[Samples], *options: str) -> list[dict[str, Any
         return transcribe(paths, *options)
 
 
-def _models() -> ModelStore:
-    return ModelStore(load_catalogue().choices("compact", "en"))
+def device_speech() -> Samples:
+    voice = load_voice(compact_models())
+    return np.concatenate([part for text in QUESTIONS for part in (voice.synthesise(text).at(RATE), silence(0.3))])

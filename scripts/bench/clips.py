@@ -64,7 +64,11 @@ def _power(samples: Samples, seconds: float) -> Samples:
     return np.convolve(np.square(samples), np.ones(width) / width, "same").astype(np.float32)
 
 
+def compact_models() -> ModelStore:
+    return ModelStore(load_catalogue().choices("compact", "en"))
+
+
 def synthesised(*texts: str) -> list[Samples]:
     """In the demo's voice, which is not the device's."""
-    voice = load_voice(ModelStore(load_catalogue().choices("compact", "en")), Job.DEMO_VOICE)
+    voice = load_voice(compact_models(), Job.DEMO_VOICE)
     return [at_level(voice.synthesise(text).at(RATE), ORDINARY_DBFS) for text in texts]

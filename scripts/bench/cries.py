@@ -11,16 +11,15 @@ from appliance.app.daemon.loading import find_embedder, load_recogniser, load_vo
 from appliance.domain.reading import Urgency
 from appliance.domain.sound import RATE, Samples, SpeechSegment, SpeechStarted, joined, silence
 from appliance.language.packs.pack import load_pack
-from appliance.models.catalogue.entries import Job, load_catalogue
-from appliance.models.catalogue.model_store import ModelStore
+from appliance.models.catalogue.entries import Job
 from appliance.sound.audio.hearing import Hearing
 from appliance.sound.audio.recordings import speech_in
 from appliance.sound.speech.recogniser import Expected
 from appliance.sound.speech.synthesiser import Pico, Synthesiser
 from bench.bedroom import BEDROOMS, Bedroom, LiveEcho
-from bench.bedroom_hearing import QUESTIONS
+from bench.bedroom_hearing import QUESTIONS, device_speech
 from bench.broker import broker
-from bench.clips import synthesised
+from bench.clips import compact_models, synthesised
 from bench.playback import music
 from bench.studio import DEVICE, studio
 from bench.subject import bedside
@@ -41,9 +40,9 @@ _CRIES = {
 
 def cries() -> Iterator[Row]:
     """With no sound card: the echo remover, the recogniser and the rules for calls, and a device that stops."""
-    models = _models()
+    models = compact_models()
     recogniser, reader_for = load_recogniser(models, "en"), readers_on(find_embedder(models), ())
-    speech = _device_speech()
+    speech = device_speech()
     sources = {
         "its speech": speech,
         "music": np.concatenate([speech[: 3 * RATE], 0.4 * music(60)]),
@@ -68,7 +67,7 @@ def cries() -> Iterator[Row]:
 
 def cries_live() -> Iterator[Row]:
     """In English, through the whole device. It is started anew for each, and is reading its first question."""
-    usual, delays, over_it, false_alarms = _device_speech(), [], 0, 0
+    usual, delays, over_it, false_alarms = device_speech(), [], 0, 0
     for number, cry in enumerate(synthesised(*_CRIES["en"]) * 2):
         bedroom = BEDROOMS[number % len(BEDROOMS)]
         with broker() as mosquitto, studio(echo=False) as room:
@@ -91,7 +90,7 @@ def cries_live() -> Iterator[Row]:
 
 def false_cries(speech: Path) -> Iterator[Row]:
     """Each stretch of speech by itself, as an overheard remark is heard."""
-    recogniser, cries_ = load_recogniser(_models(), "en"), load_pack("en").hearing.cries
+    recogniser, cries_ = load_recogniser(compact_models(), "en"), load_pack("en").hearing.cries
     paths = [path for path in sorted(speech.rglob("*")) if path.suffix in (".wav", ".flac", ".ogg")]
     short = [each for path in paths for each in speech_in(path) if len(each.samples) <= 4 * RATE]
     heard = [recogniser.recognise(each, Expected()) for each in short]
@@ -118,12 +117,3 @@ def _heard_over(source: Samples, said: list[Samples], room: Bedroom, usual: Samp
                 is_stopped |= isinstance(event, SpeechStarted) and start >= len(before)
                 segments += [event] if isinstance(event, SpeechSegment) and is_stopped else []
         yield segments
-
-
-def _device_speech() -> Samples:
-    voice = load_voice(_models())
-    return np.concatenate([part for text in QUESTIONS for part in (voice.synthesise(text).at(RATE), silence(0.3))])
-
-
-def _models() -> ModelStore:
-    return ModelStore(load_catalogue().choices("compact", "en"))

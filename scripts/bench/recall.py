@@ -12,10 +12,9 @@ from pathlib import Path
 
 from appliance.app.daemon.loading import find_embedder
 from appliance.language.packs.pack import load_pack
-from appliance.models.catalogue.entries import load_catalogue
-from appliance.models.catalogue.model_store import ModelStore
 from appliance.records.memory.facts import Facts
 from appliance.records.store.records import Records
+from bench.clips import compact_models
 
 _REWORDED = {
     "My husband was a signalman on the railway.": "What job did the man I married do with trains?",
@@ -73,7 +72,7 @@ def recall() -> Iterator[tuple[str, str]]:
 
 
 async def _among(texts: list[str]) -> tuple[int, list[float]]:
-    embedder = find_embedder(ModelStore(load_catalogue().choices("compact", "en")))
+    embedder = find_embedder(compact_models())
     assert embedder
     with tempfile.TemporaryDirectory() as folder, contextlib.closing(Records(Path(folder))) as records:
         insert = "INSERT INTO facts (patient_id, text, quote, learned_at) VALUES ('p', ?1, ?1, '')"

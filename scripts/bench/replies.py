@@ -13,8 +13,7 @@ from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
-from appliance.models.catalogue.entries import load_catalogue
-from appliance.models.catalogue.model_store import ModelStore
+from bench.clips import compact_models
 from bench.understanding import FRESH, LANGUAGES, lines_of, share
 
 _CAREGIVERS = {"Anna": "daughter", "Ben": "son"}
@@ -52,7 +51,7 @@ def is_opposite(line: Any, got: str) -> bool:
 
 def read_replies(path: Path) -> list[tuple[Any, str]]:
     """Each line, and what was made of it: yes, no, a name, nobody or unclear."""
-    reader_for = readers_on(find_embedder(ModelStore(load_catalogue().choices("compact", "en"))), list(_CAREGIVERS))
+    reader_for = readers_on(find_embedder(compact_models()), list(_CAREGIVERS))
     readers = {language: reader_for(load_pack(language)) for language in LANGUAGES}
     return [(line, _meaning(line, readers[line["lang"]])) for line in lines_of(path)]
 

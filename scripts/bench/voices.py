@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from appliance.domain.sound import RATE
 from appliance.language.packs.pack import load_pack
-from appliance.models.catalogue.entries import Job, load_catalogue
-from appliance.models.catalogue.model_store import ModelStore
+from appliance.models.catalogue.entries import Job
 from appliance.sound.speech.synthesiser import Espeak, Pico, Synthesiser
 from appliance.sound.speech.whisper import Whisper
+from bench.clips import compact_models
 from bench.hearing import word_errors
 
 _SENTENCES = 10
 
 
 def voices() -> Iterator[tuple[str, str]]:
-    whisper = Whisper(ModelStore(load_catalogue().choices("compact", "en")).take(Job.SPARE_RECOGNISER).folder, "en")
+    whisper = Whisper(compact_models().take(Job.SPARE_RECOGNISER).folder, "en")
     for language in ("fr", "de", "it"):
         said = [topic.questions[0] for topic in load_pack(language).topics.values()][:_SENTENCES]
         errors = []

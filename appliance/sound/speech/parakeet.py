@@ -1,6 +1,6 @@
 """Hearing with Parakeet. It writes freely, and then what was expected is scored against what it wrote.
 
-Scores are natural logarithms of probabilities. The margins were set on synthetic voices in the simulated bedrooms.
+Scores are natural logarithms of probabilities. docs/performance.md names the sounds that the margins were set on.
 """
 
 import math
