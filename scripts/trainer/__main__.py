@@ -13,7 +13,8 @@ from appliance.models.embedder import Embedder
 from trainer import recipes
 from trainer.fitting import Trainer
 
-names = [module.name for module in pkgutil.iter_modules(recipes.__path__)]
+# The encoder comes first, as two heads stand on it.
+names = sorted((module.name for module in pkgutil.iter_modules(recipes.__path__)), key=lambda name: name != "encoder")
 parser = argparse.ArgumentParser("scripts/train", description=__doc__)
 parser.add_argument("heads", nargs="*", metavar="NAME", help=f"{', '.join(names)}; with none, all of them")
 parser.add_argument(
@@ -32,7 +33,7 @@ arguments.out.mkdir(parents=True, exist_ok=True)
 for name in arguments.heads or names:
     print(f"== {name}", flush=True)
     recipe = importlib.import_module(f"{recipes.__name__}.{name}")
-    head = recipe.build(Trainer(embedder, arguments.data, arguments.seed))
+    made = recipe.build(Trainer(embedder, arguments.data, arguments.seed, arguments.out))
     path = arguments.out / f"{name}.npz"
-    replace_file(path, head.to_bytes())
-    print(f"{path}: {path.stat().st_size // 1000} kB, thresholds {head.info.thresholds}", flush=True)
+    replace_file(path, made.to_bytes())
+    print(f"{path}: {path.stat().st_size // 1000} kB", flush=True)

@@ -44,6 +44,7 @@ class Fitted:
 
     def with_thresholds(self, **thresholds: float) -> Head:
         rounded = {name: round(float(value), 4) for name, value in thresholds.items()}
+        print(f"thresholds: {rounded}")
         return replace(self.head, info=self.head.info.model_copy(update={"thresholds": rounded}))
 
 
@@ -56,8 +57,8 @@ class _Linear:
 class Trainer:
     """What a recipe is given. All its chance must come from `random`."""
 
-    def __init__(self, embedder: Embedder, data: Path, seed: int) -> None:
-        self._embedder, self._data, self.seed = embedder, data, seed
+    def __init__(self, embedder: Embedder, data: Path, seed: int, heads: Path) -> None:
+        self.embedder, self._data, self.seed, self.heads = embedder, data, seed, heads
         self.random, self.checksum = random.Random(seed), embedder.checksum
 
     def public(self, name: str) -> list[dict[str, Any]]:
@@ -66,7 +67,7 @@ class Trainer:
         return [json.loads(line) for line in lines]
 
     def embeddings(self, texts: Sequence[str]) -> Floats:
-        return cached_embeddings(self._embedder, texts)
+        return cached_embeddings(self.embedder, texts)
 
     def fit(self, examples: Sequence[Example], settings: HeadSettings) -> Fitted:
         """The kernel and the words each get a model. A third weighs their held-out scores, and so calibrates them."""
@@ -87,7 +88,7 @@ class Trainer:
         blender = LogisticRegression(C=settings.blend_c, max_iter=_MOST_STEPS).fit(
             scores, targets, sample_weight=weights
         )
-        blend = _linear(blender)
+        blend = linear_of(blender)
         of_kernel, of_words = np.split(blend.weights, 2)
         head = Head(
             HeadInfo(embedder=self.checksum, labels=labels.tolist(), gamma=settings.gamma),
@@ -129,14 +130,14 @@ def _cross_fit(
     models, scores = [], np.zeros((len(targets), targets.max() + 1), np.float32)
     for seen, unseen in folds:
         regression = LogisticRegression(C=c, max_iter=_MOST_STEPS)
-        model = _linear(regression.fit(features[seen], targets[seen], sample_weight=weights[seen]))
+        model = linear_of(regression.fit(features[seen], targets[seen], sample_weight=weights[seen]))
         scores[unseen] = features[unseen] @ model.weights + model.bias
         models.append(model)
     mean = _Linear(np.mean([each.weights for each in models], axis=0), np.mean([each.bias for each in models], axis=0))
     return mean, scores
 
 
-def _linear(regression: LogisticRegression) -> _Linear:
+def linear_of(regression: LogisticRegression) -> _Linear:
     """With a column for each label. For two labels, scikit-learn keeps only the second's."""
     weights, bias = regression.coef_.T.astype(np.float32), regression.intercept_.astype(np.float32)
     if len(bias) == 1:

@@ -10,6 +10,7 @@ from appliance.language.packs.pack import Pack
 from appliance.language.understanding.classifier import load_classifier
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.reply_classifiers import ReplyClassifiers
+from appliance.language.understanding.tuning import load_tuned
 from appliance.language.understanding.urgency import NeedFinder
 from appliance.models.catalogue.entries import Job
 from appliance.models.catalogue.model_store import ModelStore
@@ -69,7 +70,8 @@ def readers_on(local: LocalVectoriser | None, helpers: Sequence[str]) -> Callabl
     """Readers for any language, on one embedder. `helpers` are the caregivers' names."""
     if local is None:
         return lambda pack: Reader(pack, NeedFinder(pack, None, helpers))
-    calls, replies = load_classifier("calls", local.embedder), ReplyClassifiers(local.embedder)
+    tuned = load_tuned(local.embedder)
+    calls, replies = load_classifier("calls", tuned) if tuned else None, ReplyClassifiers(local.embedder, tuned)
     return lambda pack: Reader(pack, NeedFinder(pack, calls, helpers), replies)
 
 

@@ -1,7 +1,8 @@
 """Trained classifiers, run with numpy alone. `scripts/train` makes their heads, and the device fits nothing.
 
-A head adds two scores for each label: an RBF kernel on the sentence's embedding, for what it means, and weights on its
-words, for the tense, person and negation that the embedding blurs. Neither sees case or punctuation.
+A head adds two scores for each label: one from the sentence's embedding, for what it means, and weights on its words,
+for what the embedding blurs. Neither sees case or punctuation. The makers' embedding needs an RBF kernel on some
+landmarks. One that was tuned for the head needs only weights.
 """
 
 import io
@@ -75,13 +76,13 @@ class HeadInfo(BaseModel, frozen=True):
 
     embedder: str
     labels: list[str]
-    gamma: float
+    gamma: float = 0.0
     thresholds: dict[str, float] = {}
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """Each array of weights has a column for each label."""
+    """Each array of weights has a column for each label. With no landmarks, theirs weigh the embedding itself."""
 
     info: HeadInfo
     landmarks: npt.NDArray[np.int8]
@@ -111,8 +112,9 @@ class Head:
     def probabilities(self, text: str, embedding: Floats, marks: Iterable[str] = ()) -> dict[str, float]:
         buckets = len(self.word_weights)
         features = word_features(text, buckets)
+        meaning = rbf(embedding, self._unit_landmarks, self.info.gamma) if self.landmarks.size else embedding
         scores = (
-            rbf(embedding, self._unit_landmarks, self.info.gamma) @ self.landmark_weights
+            meaning @ self.landmark_weights
             + self.word_weights[features].sum(axis=0, dtype=np.float32) / np.sqrt(len(features))
             + self.word_weights[hashed(marks, buckets)].sum(axis=0, dtype=np.float32) * MARK_WEIGHT
             + self.bias

@@ -15,16 +15,15 @@ def relevance(question: Mapping[str, float], statement: Mapping[str, float], cos
 
 
 class ReplyClassifiers:
-    """They serve every language."""
+    """They serve every language. `tuned` is the embedder as it was tuned for concerns."""
 
-    def __init__(self, embedder: SentenceEncoder) -> None:
+    def __init__(self, embedder: SentenceEncoder, tuned: SentenceEncoder | None) -> None:
         self._embedder = embedder
         self._routes, self._topics, self._moods, self._assent, self._medicine = (
             load_classifier(name, embedder) for name in ("routes", "topics", "moods", "assent", "medicine")
         )
-        self.concerns, self.replies, self._intents = (
-            load_classifier(name, embedder) for name in ("concerns", "replies", "intents")
-        )
+        self.replies, self._intents = (load_classifier(name, embedder) for name in ("replies", "intents"))
+        self.concerns = load_classifier("concerns", tuned) if tuned else None
 
     def intent(self, text: str) -> str | None:
         if not self._intents:

@@ -52,11 +52,11 @@ class NeedFinder:
         if not (self._classifier and words) or (by_rule_only and by_rule is Urgency.NONE):
             return _need(by_rule, request)
         chances, thresholds = self._classifier.probabilities(words), self._classifier.thresholds
-        odds = _odds(chances["emergency"]) * _SIGN_WEIGHTS[evidence.sign] * situation
-        urgency = Urgency.NONE
-        if odds >= _odds(thresholds["ask"]):
+        weight, urgency = _SIGN_WEIGHTS[evidence.sign] * situation, Urgency.NONE
+        if _odds(chances["emergency"] + chances["doubtful"]) * weight >= _odds(thresholds["ask"]):
             may_call = by_rule is Urgency.URGENT or not (by_rule_only or asked)
-            urgency = Urgency.URGENT if may_call and odds >= _odds(thresholds["call"]) else Urgency.POSSIBLE
+            is_sure = _odds(chances["emergency"]) * weight >= _odds(thresholds["call"])
+            urgency = Urgency.URGENT if may_call and is_sure else Urgency.POSSIBLE
         is_likely_request = not by_rule_only and _odds(chances["request"]) * situation >= _odds(thresholds["request"])
         if is_likely_request and evidence.sign is Sign.SUMMONS and urgency is Urgency.NONE:
             return Need(request=True)

@@ -1,7 +1,7 @@
-"""Tells an emergency and an everyday request from everything else that is said near a bed."""
+"""Tells an emergency, a doubtful one and an everyday request from everything else that is said near a bed."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
@@ -9,80 +9,75 @@ import numpy as np
 
 from appliance.language.understanding.classifier import Head, unpunctuated
 from trainer.examples import WRITTEN, Example, lines_of, written_examples
-from trainer.fitting import Fitted, HeadSettings, Trainer
-from trainer.speech_slips import halting
+from trainer.fitting import Trainer
+from trainer.replies import statements
+from trainer.tuned_fitting import fit_tuned
 
-_SETTINGS = HeadSettings(landmarks=1500, gamma=1.0, kernel_c=30, buckets=2**16, words_c=30)
+_BUCKETS = 2**16
 # Every so-manyth line of each public set.
-_PUBLIC = {"sentences": 1, "consultations": 1, "indirect-answers": 2, "assistant-requests": 4, "comments": 3}
-_PUBLIC_WEIGHT = 0.5
-_JOINED_SHARE = 0.3
+_PUBLIC = {
+    "sentences": 1,
+    "consultations": 1,
+    "surgery-talk": 1,
+    "spoken-requests": 1,
+    "indirect-answers": 2,
+    "assistant-requests": 4,
+    "comments": 3,
+}
+_BORROWED_WEIGHT = 0.5
 # Each threshold lets through this share of the project's own ordinary sentences, held out. They are hard ones.
-_ORDINARY_PASSED = {"ask": 0.09, "call": 0.012}
+_ORDINARY_PASSED = {"ask": 0.06, "call": 0.008}
 _REQUEST_THRESHOLD = 0.85
-_MAY_BE_A_CALL = ("frightened", "freezing", "cannot")
+_OWN_LABELS, _ORDINARY = ("emergency", "doubtful", "request"), ("lookalike", "story", "talk", "ache", "errand")
+_MAY_BE_A_CALL = ("frightened", "freezing", "cannot", "wish_to_die", "wrong_dose")
 
 
 def build(trainer: Trainer) -> Head:
-    examples = examples_for(trainer)
-    fitted = trainer.fit(examples, _SETTINGS)
-    ordinary = _held_out(fitted, examples, "lookalike", "story", "talk")
-    thresholds = {name: float(np.quantile(ordinary, 1 - share)) for name, share in _ORDINARY_PASSED.items()}
-    for source in dict.fromkeys(example.source for example in examples if not example.original):
-        chances = _held_out(fitted, examples, source)
-        passed = ", ".join(f"{name} {np.mean(chances >= least):.1%}" for name, least in thresholds.items())
-        print(f"{source:<20}{len(chances):>6} held out: {passed}")
+    reserved, fitted = fit_tuned(trainer, "calls", examples_for(trainer), _BUCKETS)
+    sources = np.array([example.source for example in reserved])
+    chances = {
+        "ask": np.array([each["emergency"] + each["doubtful"] for each in fitted.held_out]),
+        "call": np.array([each["emergency"] for each in fitted.held_out]),
+    }
+    ordinary = np.isin(sources, _ORDINARY)
+    thresholds = {name: np.quantile(chances[name][ordinary], 1 - share) for name, share in _ORDINARY_PASSED.items()}
+    for source in np.unique(sources):
+        passed = (f"{name} {np.mean(own[sources == source] >= thresholds[name]):.1%}" for name, own in chances.items())
+        print(f"{source:<20}{np.sum(sources == source):>6} held out: {', '.join(passed)}")
     return fitted.with_thresholds(**thresholds, request=_REQUEST_THRESHOLD)
 
 
 def examples_for(trainer: Trainer) -> list[Example]:
     written = [
-        replace(each, source=each.label, label=each.label if each.label in ("emergency", "request") else "ordinary")
+        replace(each, source=each.label, label=each.label if each.label in _OWN_LABELS else "ordinary")
         for each in written_examples("calls")
     ]
-    written += [
-        replace(each, source="skill", label="ordinary")
-        for each in written_examples("intents")
+    borrowed = [
+        replace(each, source="borrowed", label="ordinary", weight=_BORROWED_WEIGHT)
+        for each in (*written_examples("intents"), *written_examples("concerns"), *statements())
         if each.label not in _MAY_BE_A_CALL
     ]
-    slipped = [
-        replace(each, text=halting(each.text, each.language, _random_for(each, trainer)), original=each.text)
-        for each in written
-    ]
-    return [*written, *slipped, *_joined(written, trainer), *_public(trainer)]
+    return [*written, *borrowed, *_public(trainer)]
 
 
-def _random_for(example: Example, trainer: Trainer) -> Random:
-    """Its own, so that a new example changes no other's variants, whose embeddings are cached."""
-    return Random(f"{trainer.seed} {example.text}")
-
-
-def _joined(written: Sequence[Example], trainer: Trainer) -> Iterator[Example]:
-    """Calm words before or after a sentence leave it what it was."""
+def calm_sentences(trainer: Trainer) -> dict[str, list[str]]:
     calm: dict[str, list[str]] = {}
     for row in trainer.public("sentences"):
         calm.setdefault(row["lang"], []).append(row["text"])
-    for example in written:
-        random = _random_for(example, trainer)
-        if random.random() < _JOINED_SHARE:
-            other = random.choice(calm[example.language])
-            text = random.choice([f"{other} {example.text}"] * 2 + [f"{example.text} {other}"])
-            yield replace(example, text=text, original=example.text)
+    return calm
+
+
+def beside(example: Example, calm: Mapping[str, Sequence[str]], random: Random) -> str:
+    """Calm words before or after a sentence leave it what it was."""
+    other = random.choice(calm[example.language])
+    return random.choice([f"{other} {example.text}"] * 2 + [f"{example.text} {other}"])
 
 
 def _public(trainer: Trainer) -> Iterator[Example]:
-    """None of it is labelled for emergencies, so the lines that may be one, or a request, are left out."""
-    sifted = set(lines_of(WRITTEN / "calls" / "sifted.txt"))
+    """None of it is labelled for emergencies, so it was sifted."""
+    sifted = {key: label for key, _, label in (s.partition(" ") for s in lines_of(WRITTEN / "calls" / "sifted.txt"))}
     for name, step in _PUBLIC.items():
         for row in trainer.public(name)[::step]:
-            if unpunctuated(row["text"]) and checksum(row["text"]) not in sifted:
-                yield Example(row["text"], "ordinary", row["lang"], name, _PUBLIC_WEIGHT)
-
-
-def checksum(text: str) -> str:
-    return f"{zlib.crc32(text.encode()):08x}"
-
-
-def _held_out(fitted: Fitted, examples: Sequence[Example], *sources: str) -> np.ndarray:
-    pairs = zip(examples, fitted.held_out, strict=True)
-    return np.array([chances["emergency"] for each, chances in pairs if each.source in sources and not each.original])
+            label = sifted.get(f"{zlib.crc32(row['text'].encode()):08x}", "ordinary")
+            if label and unpunctuated(row["text"]):
+                yield Example(row["text"], label, row["lang"], name, _BORROWED_WEIGHT)

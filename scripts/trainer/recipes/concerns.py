@@ -6,10 +6,11 @@ import numpy as np
 
 from appliance.language.understanding.classifier import Head
 from trainer.examples import Example, written_examples
-from trainer.fitting import HeadSettings, Trainer
-from trainer.replies import EVERYDAY_TOPICS, halting, print_recall, public_examples, relabelled, sifted, statements
+from trainer.fitting import Trainer
+from trainer.replies import EVERYDAY_TOPICS, print_recall, public_examples, relabelled, sifted, statements
+from trainer.tuned_fitting import fit_tuned
 
-_SETTINGS = HeadSettings(landmarks=1600, gamma=0.7, buckets=2**14, blend_c=0.05)
+_BUCKETS = 2**14
 # The share of each source's lines that may be noted, held out. The written ones are look-alikes.
 _FALSE_NOTES = {"written": 0.1, "indirect-answers": 0.005}
 # An utterance has several remarks, each judged without the others, so each must be surer.
@@ -17,7 +18,7 @@ _FALSE_REMARKS = {"written": 0.03, "indirect-answers": 0.001}
 _PUBLIC = {"sentences": 2500, "assistant-requests": 500}
 
 
-def build(trainer: Trainer) -> Head:
+def examples_for(trainer: Trainer) -> list[Example]:
     written = written_examples("concerns")
     others = [
         *relabelled([each for each in statements() if each.label in EVERYDAY_TOPICS], "none", 0.5),
@@ -28,13 +29,15 @@ def build(trainer: Trainer) -> Head:
     others = [Example(each.text, "none", each.language, "talk", each.weight) for each in others]
     for name, count in _PUBLIC.items():
         others += public_examples(trainer, name, trainer.public(name), "none", count, 0.15)
-    variants = [halting(trainer, each) for each in trainer.random.sample(written, len(written) // 3)]
     # Not sifted: the few that are real concerns cost less than the look-alikes that would go with them.
     answers = [
         Example(line["text"], "none", "en", "indirect-answers", 0.3) for line in trainer.public("indirect-answers")
     ]
-    examples = [*written, *variants, *answers, *sifted(trainer, others, written)]
-    fitted = trainer.fit(examples, _SETTINGS)
+    return [*written, *answers, *sifted(trainer, others, written)]
+
+
+def build(trainer: Trainer) -> Head:
+    examples, fitted = fit_tuned(trainer, "concerns", examples_for(trainer), _BUCKETS)
     print_recall(examples, fitted.held_out)
     thresholds = {}
     for name, shares in (("note", _FALSE_NOTES), ("remark", _FALSE_REMARKS)):

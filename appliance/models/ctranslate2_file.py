@@ -1,0 +1,56 @@
+"""A converted model's `model.bin`. CTranslate2 writes and runs one, but cannot give its weights back."""
+
+import mmap
+import struct
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import numpy.typing as npt
+
+_TYPES = ("float32", "int8", "int16", "int32", "float16")
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    """Its `variables` stay on the disk until they are used. `header` and `aliases` are the bytes around them."""
+
+    header: bytes
+    variables: dict[str, npt.NDArray[Any]]
+    aliases: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        with path.open("rb") as file:
+            content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+        def number(size: int) -> int:
+            return int.from_bytes(content.read(size), "little")
+
+        content.seek(4)  # The format's version. Then come the architecture's name and its revision.
+        content.read(number(2) + 4)
+        header, variables = content[: content.tell()], {}
+        for _ in range(number(4)):
+            name = content.read(number(2)).decode().removesuffix("\0")
+            shape = [number(4) for _ in range(number(1))]
+            variables[name] = np.ndarray(shape, _TYPES[number(1)], content, content.tell() + 4)
+            content.seek(4 + variables[name].nbytes, 1)
+        return cls(header, variables, content.read())
+
+    def to_bytes(self) -> bytes:
+        parts = [self.header, struct.pack("<I", len(self.variables))]
+        for name, value in self.variables.items():
+            layout, kind = f"<H{len(name) + 1}sB{value.ndim}IBI", _TYPES.index(value.dtype.name)
+            parts += [struct.pack(layout, len(name) + 1, name.encode(), value.ndim, *value.shape, kind, value.nbytes)]
+            parts += [value.tobytes()]
+        return b"".join([*parts, self.aliases])
+
+    def floats(self, name: str) -> npt.NDArray[np.float32]:
+        """A weight is stored in 8 bits, with a scale for each row."""
+        scale = self.variables.get(f"{name}_scale")
+        return np.asarray(self.variables[name] if scale is None else self.variables[name] / scale[:, None], np.float32)
+
+    def set_floats(self, name: str, weight: npt.NDArray[np.float32]) -> None:
+        scale = self.variables[f"{name}_scale"] = np.float32(127) / np.abs(weight).max(axis=1)
+        self.variables[name] = np.rint(weight * scale[:, None]).astype(np.int8)
