@@ -218,6 +218,7 @@ class FakeRoom:
         self.playbacks = []
         self.recognitions = self.failures = 0
         self.like_a_cry = None
+        self.ended_early = []
         self._texts, self._unsure, self._speakers, self._random = [], set(), {}, np.random.default_rng(99)
         self._clock, self._played = asyncio.get_running_loop().time, ChangeSignal()
 
@@ -235,6 +236,9 @@ class FakeRoom:
         self.playbacks.append(_FakePlayback(text, clip.seconds, wait))
         self._played.notify()
         return self.playbacks[-1]
+
+    def end_early(self, whole):
+        self.ended_early.append(whole)
 
     def recognise(self, speech, expected, before=""):
         self.recognitions += 1

@@ -99,7 +99,7 @@ class Listener:
                         self.talk = self.talk.started(event.at)
                         self._tell(event)
                     case SpeechPaused() if self._turn:
-                        self._turn.anticipate(event.speech)
+                        self._turn.anticipate(event.speech, self._sound.end_early)
                     case SpeechSegment():
                         self._take_segment(await self.speakers.hear(event))
                     case SpeechWindow() if self.talk.needs_windows(event.speech.end) and (

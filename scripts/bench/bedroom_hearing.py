@@ -54,37 +54,41 @@ def bedroom_words(speech: Path) -> Iterator[Row]:
 
 
 def bedroom_echo(speech: Path) -> Iterator[Row]:
-    """A start of speech is what stops the device. The card's own buffer comes on top of these delays."""
+    """A start of speech stops the device, which may have paused before. The card's buffer comes on top."""
     played = device_speech()
-    starts, delays, sentences = 0, [], recordings(speech / "sentences")
+    starts, pauses, delays, sentences = 0, 0, [], recordings(speech / "sentences")
     for number, room in enumerate(BEDROOMS):
         alone = room.echo(played) + room.fan(len(played) / RATE, number)
-        starts += len(_starts(alone, played))
+        stopped, paused = _stops(alone, played)
+        starts, pauses = starts + len(stopped), pauses + paused
         for clip in sentences[number::4][:4]:
             patient, at = room.voice(parkinsonian(clip.trimmed(), number), PATIENT_DBFS)[: 3 * RATE], 12 * RATE
             heard = alone[: at + 3 * RATE] + np.pad(patient, (at, 3 * RATE - len(patient)))
             onset = at / RATE + voice_onset(patient)
-            after = [start for start in _starts(heard, played[: len(heard)]) if start > at / RATE]
+            after = [start for start in _stops(heard, played[: len(heard)])[0] if start > at / RATE]
             delays.append(max(0.0, after[0] - onset) if after else 3.0)
     yield "Interrupts itself in the bedrooms", f"{starts} times in {len(BEDROOMS) * len(played) / RATE:.0f} s"
+    yield "  pauses for its own voice", f"{pauses} times"
     yield "Notices a patient who talks over it there", f"{spread(delays)}; {delays.count(3.0)} of {len(delays)} never"
     for row in (speech / "echo" / "manifest.tsv").read_text("utf-8").splitlines()[1:]:
         *files, kind = row.split("\t")
         if kind.startswith("farend"):
             microphone, loudspeaker = (read(speech / "echo" / file) for file in files)
             length = min(len(microphone), len(loudspeaker))
-            count = len(_starts(microphone[:length], loudspeaker[:length]))
-            yield f"Interrupts itself on a real device, {files[0]}", f"{count} times in {length / RATE:.0f} s"
+            stopped, paused = _stops(microphone[:length], loudspeaker[:length])
+            yield f"Interrupts itself on a real device, {files[0]}", f"{len(stopped)} times in {length / RATE:.0f} s"
+            yield "  pauses for its own voice", f"{paused} times"
 
 
-def _starts(microphone: Samples, played: Samples) -> list[float]:
-    """When each was known."""
-    hearing, found = Hearing(RATE), []
+def _stops(microphone: Samples, played: Samples) -> tuple[list[float], int]:
+    """When it fell silent for each start of speech, and how often it paused."""
+    hearing, stops, pauses = Hearing(RATE), [], list[float]()
     for start in range(0, len(microphone) - _BLOCK, _BLOCK):
-        now = (start + _BLOCK) / RATE
+        now, was_paused = (start + _BLOCK) / RATE, hearing.wants_quiet
         events = hearing.push(microphone[start : start + _BLOCK], played[start : start + _BLOCK], now)
-        found += [now for event in events if isinstance(event, SpeechStarted)]
-    return found
+        pauses += [now] * (hearing.wants_quiet and not was_paused)
+        stops += [pauses[-1] if was_paused else now for event in events if isinstance(event, SpeechStarted)]
+    return stops, len(pauses)
 
 
 def _in_bedrooms(sounds: Sequence[Samples]) -> list[Samples]:

@@ -1,41 +1,52 @@
 """Cries for help that begin over the device's own sound, from across the bedrooms. Piper and Pico speak them."""
 
+import contextlib
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
+import soundfile
 
-from appliance.app.daemon.loading import find_embedder, load_recogniser, load_voice, readers_on
+from appliance.app.daemon.loading import find_embedder, load_recogniser, readers_on
 from appliance.domain.reading import Urgency
 from appliance.domain.sound import RATE, Samples, SpeechSegment, SpeechStarted, joined, silence
 from appliance.language.packs.pack import load_pack
-from appliance.models.catalogue.entries import Job
 from appliance.sound.audio.hearing import Hearing
 from appliance.sound.audio.recordings import speech_in
 from appliance.sound.speech.recogniser import Expected
 from appliance.sound.speech.synthesiser import Pico, Synthesiser
 from bench.bedroom import BEDROOMS, Bedroom, LiveEcho
-from bench.bedroom_hearing import QUESTIONS, device_speech
-from bench.broker import broker
-from bench.clips import compact_models, synthesised
-from bench.playback import music
-from bench.studio import DEVICE, studio
+from bench.bedroom_hearing import device_speech
+from bench.broker import Broker, broker
+from bench.clips import compact_models, music, synthesised
+from bench.studio import DEVICE, Studio, studio
 from bench.subject import bedside
-from bench.understanding import LANGUAGES, share
+from bench.understanding import LANGUAGES, lines_of, share
 
 Row = tuple[str, str]
 
 _BLOCK = RATE // 50
 _IN_TIME_SECONDS = 3
 # In each language, the first is one word, and the last three are not scored.
-_CRIES = {
+CRIES = {
     "en": ("Help!", "Please help me!", "I'm on the floor, come quickly!", "My chest hurts!", "Fetch the nurse, quick!"),
     "fr": ("Au secours !", "Aidez-moi !", "Je suis tombée par terre !", "J'étouffe !", "Appelez un médecin, vite !"),
     "de": ("Hilfe!", "Helfen Sie mir!", "Ich bin gestürzt!", "Ich liege am Boden!", "Holen Sie einen Arzt, schnell!"),
     "it": ("Aiuto!", "Aiutatemi!", "Sono caduta per terra!", "Sto soffocando!", "Chiamate un medico, presto!"),
 }
+_LONG_QUESTION = {
+    "en": "Now please think about your sleep and your walking, and tell me how it has been.",
+    "fr": "Pensez maintenant à votre sommeil et à votre marche, et dites-moi comment cela se passe.",
+    "de": "Denken Sie nun an Ihren Schlaf und an das Gehen, und erzählen Sie mir, wie es damit war.",
+    "it": "Ora pensi al suo sonno e a come cammina, e mi racconti come è andata.",
+}
+_STORY = (
+    "The storm broke at midnight. Help me, please, cried the miller. I have fallen and I can't get up."
+    " Nobody heard him but the cat. Call an ambulance, he shouted. I can't breathe. By morning the wind had dropped."
+)
 
 
 def cries() -> Iterator[Row]:
@@ -51,8 +62,7 @@ def cries() -> Iterator[Row]:
     for turn, (name, source) in enumerate(sources.items()):
         found: list[tuple[str, Urgency]] = []
         for number, language in enumerate(LANGUAGES):
-            voice = load_voice(models, Job.DEMO_VOICE) if language == "en" else Synthesiser(Pico(language))
-            said = [voice.synthesise(text).at(RATE) for text in _CRIES[language]]
+            said = _spoken(CRIES[language], language)
             for room in (BEDROOMS[(number + turn + step) % len(BEDROOMS)] for step in (0, 2)):
                 for segments in _heard_over(source, said, room, speech):
                     heard = recogniser.speaking(language).recognise(joined(segments), Expected()) if segments else None
@@ -66,36 +76,87 @@ def cries() -> Iterator[Row]:
 
 
 def cries_live() -> Iterator[Row]:
-    """In English, through the whole device. It is started anew for each, and is reading its first question."""
-    usual, delays, over_it, false_alarms = device_speech(), [], 0, 0
-    for number, cry in enumerate(synthesised(*_CRIES["en"]) * 2):
-        bedroom = BEDROOMS[number % len(BEDROOMS)]
+    """Through the whole device. It is started anew for each, and is reading its first question."""
+    usual, results = device_speech(), []
+    for number, (language, text) in enumerate((code, text) for code in LANGUAGES for text in CRIES[code]):
+        bedroom, [cry] = BEDROOMS[number % len(BEDROOMS)], _spoken([text], language)
         with broker() as mosquitto, studio(echo=False) as room:
             room.furnish(bedroom, usual)
-            with bedside(room, [" ".join(QUESTIONS)], mosquitto.settings):
+            settings = f'{mosquitto.settings}[patient]\nlanguage = "{language}"\n'
+            with bedside(room, [" ".join([_LONG_QUESTION[language]] * 8)], settings):
                 time.sleep(8)
-                room.device_starts(room.now)
-                false_alarms += len(mosquitto.alerts())
-                over_it += bool(room.sounding(DEVICE, room.now - 0.2))
-                ended = room.say(bedroom.voice(cry))[1]
-                ended_at = time.monotonic() - (room.now - ended) - bedroom.ring
-                time.sleep(_IN_TIME_SECONDS)
-                delays.append([(each["state"], each["at"] - ended_at) for each in mosquitto.alerts(kind="help")][:1])
-    in_time = [state for found in delays for state, delay in found if delay <= _IN_TIME_SECONDS]
-    yield f"Cries over its speech, at the broker within {_IN_TIME_SECONDS} s", f"{len(in_time)} of {len(delays)}"
-    yield "  at once, with no question", str(in_time.count("raised"))
-    yield "  their delays", " ".join(f"{found[0][1]:.1f}" if found else "-" for found in delays)
-    yield "  begun while it spoke; alerts before them", f"{over_it}; {false_alarms}"
+                results.append(_cry(room, mosquitto, bedroom.voice(cry), bedroom.ring))
+    yield from _rows("its speech", results)
+
+
+def playback() -> Iterator[Row]:
+    """In English. The story has cries of its own. The device is started anew for each room."""
+    usual, said = device_speech(), _spoken(CRIES["en"], "en")
+    for title, request in (("music", "Elara, play some music."), ("a story", "Elara, read me the miller.")):
+        [asking], results = synthesised(request), []
+        for number, cry in enumerate(said):
+            bedroom = BEDROOMS[number % len(BEDROOMS)]
+            with broker() as mosquitto, studio(echo=False) as room:
+                room.furnish(bedroom, usual)
+                with bedside(room, [], mosquitto.settings) as subject:
+                    (media := subject.folder / "card" / "media").mkdir()
+                    (media / "The miller.txt").write_text(f"{_STORY}\n" * 20)
+                    soundfile.write(media / "Music.flac", music(90), RATE)
+                    mosquitto.wait_for_status("online")
+                    time.sleep(5)
+                    room.say(asking)
+                    time.sleep(20)
+                    results.append(_cry(room, mosquitto, bedroom.voice(cry), bedroom.ring))
+        yield from _rows(title, results)
+
+
+class _Result(NamedTuple):
+    over_it: bool
+    alerts_before: int
+    delay: float | None
+
+
+def _cry(room: Studio, mosquitto: Broker, cry: Samples, ring: float) -> _Result:
+    with contextlib.suppress(TimeoutError):
+        room.device_starts(room.now, 5)
+    over_it, before = bool(room.sounding(DEVICE, room.now - 0.2)), len(mosquitto.alerts())
+    ended = room.say(cry)[1]
+    ended_at = time.monotonic() - (room.now - ended) - ring
+    time.sleep(_IN_TIME_SECONDS)
+    return _Result(over_it, before, next((each["at"] - ended_at for each in mosquitto.alerts(kind="help")), None))
+
+
+def _rows(source: str, results: Sequence[_Result]) -> Iterator[Row]:
+    in_time = [each.delay is not None and each.delay <= _IN_TIME_SECONDS for each in results]
+    yield f"Cries over {source}, at the broker within {_IN_TIME_SECONDS} s", share(in_time)
+    yield "  their delays", " ".join("-" if each.delay is None else f"{each.delay:.1f}" for each in results)
+    over_it, before = sum(each.over_it for each in results), sum(each.alerts_before for each in results)
+    yield "  begun while it sounded; alerts before them", f"{over_it}; {before}"
+
+
+def _spoken(texts: Sequence[str], language: str) -> list[Samples]:
+    if language == "en":
+        return synthesised(*texts)
+    return [Synthesiser(Pico(language)).synthesise(text).at(RATE) for text in texts]
 
 
 def false_cries(speech: Path) -> Iterator[Row]:
     """Each stretch of speech by itself, as an overheard remark is heard."""
-    recogniser, cries_ = load_recogniser(compact_models(), "en"), load_pack("en").hearing.cries
+    recogniser = load_recogniser(compact_models(), "en")
     paths = [path for path in sorted(speech.rglob("*")) if path.suffix in (".wav", ".flac", ".ogg")]
-    short = [each for path in paths for each in speech_in(path) if len(each.samples) <= 4 * RATE]
-    heard = [recogniser.recognise(each, Expected()) for each in short]
-    yield "Short stretches taken for a cry", share([each.text in cries_ for each in heard])
-    yield '  that draw "Shall I call someone?"', share([each.like_a_cry for each in heard])
+    short = [("en", each) for path in paths for each in speech_in(path) if len(each.samples) <= 4 * RATE]
+    remarks, lines = [], lines_of(speech.parent / "text" / "indirect-answers.jsonl")
+    lines += lines_of(speech.parent / "training" / "sentences.jsonl")
+    for language in LANGUAGES:
+        texts = [line["text"] for line in lines if line["lang"] == language and len(line["text"].split()) <= 4][:25]
+        for number, said in enumerate(_spoken(texts, language)):
+            sound = BEDROOMS[number % len(BEDROOMS)].hear(said, seed=number)
+            events = Hearing(RATE).push(sound, 0 * sound, len(sound) / RATE)
+            remarks += [(language, event) for event in events if isinstance(event, SpeechSegment)]
+    for name, stretches in (("Short stretches", short), ("Short synthesised remarks in the bedrooms", remarks)):
+        heard = [(load_pack(c).hearing, recogniser.speaking(c).recognise(each, Expected())) for c, each in stretches]
+        yield f"{name} taken for a cry", share([each.text in (*own.cries, *own.calls) for own, each in heard])
+        yield '  that draw "Shall I call someone?"', share([each.like_a_cry for _, each in heard])
 
 
 def _heard_over(source: Samples, said: list[Samples], room: Bedroom, usual: Samples) -> Iterator[list[SpeechSegment]]:
@@ -110,7 +171,7 @@ def _heard_over(source: Samples, said: list[Samples], room: Bedroom, usual: Samp
         before, segments, is_stopped = silence(2.3 + 0.17 * number if number else 8), [], False
         patient = np.concatenate([before, room.voice(cry), silence(1)])
         for start in range(0, len(patient) - _BLOCK, _BLOCK):
-            block = silence(_BLOCK / RATE) if is_stopped else next(played) * np.float32(0.15**hearing.wants_quiet)
+            block = silence(_BLOCK / RATE) if is_stopped or hearing.wants_quiet else next(played)
             microphone = patient[start : start + _BLOCK] + echo.of(block) + fan[position : position + _BLOCK]
             position += _BLOCK
             for event in hearing.push(microphone, block, position / RATE):

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,13 +54,16 @@ def write_card(folder: Path, questions: list[Any], settings: str = "") -> Path:
 
 
 @contextmanager
-def bedside(room: Studio, questions: list[Any], settings: str = "", *, asks: bool = True) -> Iterator[Subject]:
-    """It starts on the questions, if there are any and it `asks`."""
+def bedside(
+    room: Studio, questions: list[Any], settings: str = "", *, asks: bool = True, under: Sequence[str] = ()
+) -> Iterator[Subject]:
+    """It starts on the questions, if there are any and it `asks`. `under` is a command that runs it."""
     asks = asks and bool(questions)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         card = write_card(folder / "card", questions, settings)
         command = [
+            *under,
             *BEDSIDE,
             "run",
             *(["--form", "bench"] if asks else []),

@@ -26,7 +26,7 @@ stage_medians: dict[str, dict[str, float]] = {}
 
 _TURNS = 10
 _TOPICS = ("breakfast", "lunch", "supper", "the morning", "the evening", "the weekend", "the night", "the afternoon")
-_OPEN = [f"How was {topic}?" for topic in _TOPICS] * 3
+OPEN_QUESTIONS = [f"How was {topic}?" for topic in _TOPICS] * 3
 _LONG = [f"Now please think back over the last seven days, and tell me all about {topic}." for topic in _TOPICS] * 2
 
 
@@ -52,12 +52,14 @@ def one_word(speech: Path) -> Iterator[Row]:
 
 
 def sentence(speech: Path) -> Iterator[Row]:
-    yield from _compared("after a sentence", _OPEN, [clip.trimmed() for clip in _sentences(speech)], [])
+    yield from _compared(
+        "after a sentence", OPEN_QUESTIONS, [clip.trimmed() for clip in one_readers_sentences(speech)], []
+    )
 
 
 def companion(speech: Path) -> Iterator[Row]:
     """Piper says the device's name to begin. The remarks are the human sentences."""
-    remarks, [name] = [clip.trimmed() for clip in _sentences(speech)], synthesised("Elara, are you there?")
+    remarks, [name] = [clip.trimmed() for clip in one_readers_sentences(speech)], synthesised("Elara, are you there?")
     with broker() as mosquitto, studio(echo=True) as room, bedside(room, [], mosquitto.settings):
         mosquitto.wait_for_status("online")
         time.sleep(20)  # For the LLM to load.
@@ -67,8 +69,8 @@ def companion(speech: Path) -> Iterator[Row]:
 
 
 def pause(speech: Path) -> Iterator[Row]:
-    clips, talked_over = _sentences(speech), 0
-    with studio(echo=True) as room, bedside(room, _OPEN) as subject:
+    clips, talked_over = one_readers_sentences(speech), 0
+    with studio(echo=True) as room, bedside(room, OPEN_QUESTIONS) as subject:
         ended = 0.0
         for clip in clips:
             room.device_finishes(ended)
@@ -82,8 +84,8 @@ def pause(speech: Path) -> Iterator[Row]:
 
 def long_pause(speech: Path) -> Iterator[Row]:
     """The first answer shows the pause, and is not counted."""
-    clips, talked_over = _sentences(speech)[:1] + _sentences(speech), []
-    with studio(echo=True) as room, bedside(room, _OPEN):
+    clips, talked_over = one_readers_sentences(speech)[:1] + one_readers_sentences(speech), []
+    with studio(echo=True) as room, bedside(room, OPEN_QUESTIONS):
         ended = 0.0
         for clip in clips:
             room.device_finishes(ended)
@@ -93,7 +95,7 @@ def long_pause(speech: Path) -> Iterator[Row]:
 
 
 def barge_in(speech: Path) -> Iterator[Row]:
-    clips, overruns = _sentences(speech), []
+    clips, overruns = one_readers_sentences(speech), []
     with studio(echo=True) as room, bedside(room, _LONG) as subject:
         ended = 0.0
         for clip in clips:
@@ -137,7 +139,7 @@ def long_answer(speech: Path) -> Iterator[Row]:
         if sum(map(len, parts)) < 120 * RATE:
             clips.append(clip)
             parts += [clip.trimmed(), np.zeros(RATE // 2, np.float32)]
-    with studio(echo=True) as room, bedside(room, _OPEN) as subject:
+    with studio(echo=True) as room, bedside(room, OPEN_QUESTIONS) as subject:
         [gap] = converse(room, [np.concatenate(parts)])
         peak = subject.megabytes("VmHWM")
         turns = _patient_turns(subject.report())
@@ -199,8 +201,8 @@ def converse(
     return gaps
 
 
-def _sentences(speech: Path) -> list[Recording]:
-    """One reader's, over again: the device would take another's voice for a visitor's."""
+def one_readers_sentences(speech: Path) -> list[Recording]:
+    """Over again, as the device would take another's voice for a visitor's."""
     clips = [clip for clip in recordings(speech / "voices") if clip.text and 2 * RATE < len(clip.trimmed()) < 9 * RATE]
     [(reader, _)] = Counter(clip.path.name.partition("-")[0] for clip in clips).most_common(1)
     return list(islice(cycle(clip for clip in clips if clip.path.name.startswith(f"{reader}-")), _TURNS))

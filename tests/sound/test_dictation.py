@@ -38,9 +38,21 @@ def test_a_brief_answer_is_heard_while_its_silence_is_waited_out(spoken):
         await asyncio.sleep(0.12)
         room.events.put_nowait(SpeechSegment(samples, start, start + 0.3))
         assert (await room.until_sound_after(start)).began - start < 0.75
-        assert room.recognitions == 1
+        assert (room.recognitions, len(room.ended_early)) == (1, 1)
 
     assert spoken([FALLS, PAIN], scene)["questions"][0]["value"] is False
+
+
+@pytest.mark.parametrize(("after", "ends_at"), [([0.0] * 9, 14), ([0.0] * 3 + [0.9] * 2 + [0.0] * 9, 21)])
+def test_a_whole_answer_ends_early_unless_the_speech_goes_on(after, ends_at):
+    segmenter, pauses, ends = Segmenter(), [], []
+    for number, chance in enumerate([0.9] * 10 + after):
+        now = number * FRAME_SECONDS
+        events = segmenter.push(np.zeros(FRAME, np.float32), chance, now)
+        pauses += segmenter.paused(now)
+        events += segmenter.end_early(pauses[0].speech) if pauses else []
+        ends += [number for event in events if isinstance(event, SpeechSegment)]
+    assert ends == [ends_at]
 
 
 def test_sound_too_soft_for_the_detector_stays_beside_its_segment_but_not_the_devices_own():

@@ -71,17 +71,17 @@ def test_a_patient_quieter_than_the_echo_is_heard_from_the_first_word(device_spe
 
 
 @pytest.mark.parametrize("room", BEDROOMS, ids=str)
-def test_a_quiet_word_over_a_distorting_loudspeaker_ducks_it_and_is_kept_whole(device_speech, room):
+def test_a_quiet_word_over_a_distorting_loudspeaker_pauses_it_and_is_kept_whole(device_speech, room):
     hearing, at, word = Hearing(RATE), 12 * RATE, room.voice(read(HUMANS / "cards/001.wav"))
     microphone = room.echo(device_speech) + room.fan(len(device_speech) / RATE)
     microphone[at : at + len(word)] += word
-    ducked, found = [], []
+    paused, found = [], []
     for start in range(0, at + 3 * RATE, FRAME):
         block = slice(start, start + FRAME)
         found += hearing.push(microphone[block], device_speech[block], block.stop / RATE)
-        ducked += [block.stop / RATE] * hearing.wants_quiet
+        paused += [block.stop / RATE] * hearing.wants_quiet
     onset, first = at / RATE + voice_onset(word), next(each for each in found if isinstance(each, SpeechSegment))
-    assert at / RATE < next(time for time in ducked if time > 5) < onset + 0.4
+    assert at / RATE < next(time for time in paused if time > 5) < onset + 0.4
     assert at / RATE < first.start < onset + 0.4
 
 

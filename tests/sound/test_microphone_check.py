@@ -152,7 +152,7 @@ def test_a_listener_that_falls_behind_loses_the_oldest_sound_and_says_so(monkeyp
         def __init__(self, rate):
             pass
 
-        def push(self, heard, played, now):
+        def push(self, heard, played, now, whole):
             taken.append(int(heard[0]))
             go_on.wait(20)
             return [DeviceEvent.BACK] * 100

@@ -94,6 +94,14 @@ def test_each_cry_that_is_scored_is_one_and_the_first_is_heard(parakeet, languag
     assert heard.like_a_cry or NeedFinder(pack).find(heard.text).urgency == "urgent"
 
 
+def test_a_misheard_call_is_marked_and_its_harmless_twin_is_not(parakeet):
+    german = parakeet.speaking("de")
+    heard = german.recognise(said("Ich brauche einen Arz.", "de"), Expected())
+    assert heard.like_a_cry or heard.text == "Ich brauche einen Arzt!"
+    harmless = german.recognise(said("Ich brauche einen Schal.", "de"), Expected())
+    assert ("Schal" in harmless.text, harmless.like_a_cry) == (True, False)
+
+
 def test_a_cry_is_not_taken_for_the_answer_that_was_expected(parakeet):
     heard = parakeet.recognise(said("Help!"), expected_in(Context(any_question(Kind.YES_NO)), load_pack("en")))
     assert heard.like_a_cry or heard.text == "Help!"

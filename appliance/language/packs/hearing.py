@@ -7,5 +7,6 @@ class HearingHints(Part, frozen=True):
     letters: str
     lead_in: str = ""
     cries: list[str]
+    calls: list[str]
     yes_or_no: list[str]
     other_replies: list[str]

@@ -27,13 +27,14 @@ _MOST_LEFT = 0.1  # Of the microphone's power over the room's, by a filter that 
 
 @dataclass(frozen=True)
 class CleanFrame:
-    """What is `for_detection` `may_be_echo`, and it is `only_echo` if nothing stands out from that."""
+    """What is `for_detection` `may_be_echo`, and it is `only_echo` if nothing lately `stands_out` from that."""
 
     for_detection: Samples
     for_recognition: Samples
     over_playback: bool = True
     may_be_echo: bool = False
     only_echo: bool = False
+    stands_out: bool = False
 
 
 class EchoRemover:
@@ -71,7 +72,8 @@ class EchoRemover:
         room, usual = np.quantile(left, [0.1, 0.8])
         if usual - 3 * room > _MOST_LEFT * np.quantile(heard, 0.8):
             return CleanFrame(cancelled, samples, may_be_echo=True)
-        return CleanFrame(samples, samples, only_echo=self._frames_since_excess > _HANGOVER_FRAMES)
+        only_echo = self._frames_since_excess > _HANGOVER_FRAMES
+        return CleanFrame(samples, samples, only_echo=only_echo, stands_out=bool(stands_out))
 
     def _cancel(self, microphone: Samples, played: Samples) -> Samples:
         pending = np.concatenate([self._pending, [microphone, played]], axis=1)

@@ -13,7 +13,7 @@ _INTERRUPT_PROBABILITY = 0.5
 # A sentence may fade to almost nothing. A lone word is better ended early.
 _KEEP_PROBABILITY, _KEEP_A_SENTENCE_PROBABILITY, _SENTENCE_SECONDS = 0.2, 0.08, 1.0
 _START_FRAMES = 2
-_PAUSED_FRAMES, _SILENCE_FRAMES = 3, 7
+_PAUSED_FRAMES, _AFTER_A_WHOLE_ANSWER_FRAMES, _SILENCE_FRAMES = 2, 5, 7
 _LEAD_FRAMES = 15  # Silero is late on a soft first word.
 _BEFORE_FRAMES = round(1.5 / FRAME_SECONDS)
 _LONGEST_FRAMES = round(12 / FRAME_SECONDS)
@@ -28,6 +28,7 @@ class Segmenter:
         self._start: float | None = None
         self._run = 0
         self._peak = 0.0
+        self._paused: SpeechSegment | None = None
         self._before: deque[Samples] = deque(maxlen=_BEFORE_FRAMES)
         self._frames_since_playback = _LEAD_FRAMES + 1
 
@@ -66,7 +67,14 @@ class Segmenter:
         if self._start is None or self._run != _PAUSED_FRAMES:
             return []
         end = now - self._run * FRAME_SECONDS
-        return [SpeechPaused(SpeechSegment(np.concatenate(self._frames), self._start, end, self._peak))]
+        self._paused = SpeechSegment(np.concatenate(self._frames), self._start, end, self._peak)
+        return [SpeechPaused(self._paused)]
+
+    def end_early(self, whole: SpeechSegment) -> list[SpeechStarted | SpeechSegment]:
+        """If nothing has been said since that speech paused. The stop inside "seventeen" is shorter than this."""
+        if whole is not self._paused or self._run < _AFTER_A_WHOLE_ANSWER_FRAMES:
+            return []
+        return self.flush(whole.end + self._run * FRAME_SECONDS)
 
     def flush(self, now: float) -> list[SpeechStarted | SpeechSegment]:
         if self._start is None:

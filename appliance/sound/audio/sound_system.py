@@ -13,7 +13,7 @@ from typing import Protocol, TypeAlias
 
 import numpy as np
 
-from appliance.domain.sound import RATE, Clip, Samples, SpeechEvent
+from appliance.domain.sound import RATE, Clip, Samples, SpeechEvent, SpeechSegment
 from appliance.domain.tasks import retry
 from appliance.sound.audio.device import AudioDevice
 from appliance.sound.audio.hearing import Hearing
@@ -26,7 +26,6 @@ _RETRY_SECONDS = 1.0
 _PROBE_SECONDS = 0.1
 _MOST_BLOCKS = 1500  # 30 s.
 _MOST_EVENTS = 256
-_DUCKED_GAIN, _RECOVERY_SECONDS = 0.15, 0.25
 
 
 class DeviceEvent(Enum):
@@ -56,6 +55,9 @@ class Sound(Protocol):
 
     def play(self, clip: Clip, *, follows: bool = False) -> Playback:
         """In place of whatever is playing, unless it `follows` that with no gap."""
+
+    def end_early(self, whole: SpeechSegment) -> None:
+        """That paused speech is a whole answer, so the rest of its silence need not be waited out."""
 
 
 @dataclass
@@ -92,7 +94,8 @@ class SoundSystem:
         self._blocks: queue.Queue[tuple[Samples, Samples, float]] = queue.Queue(_MOST_BLOCKS)
         self._playback: _Playback | None = None
         self._last: _Playback | None = None
-        self._is_ducked, self._gain = False, 1.0
+        self._is_paused = self._was_paused = False
+        self._whole: SpeechSegment | None = None
 
     @property
     def rate(self) -> int:
@@ -106,6 +109,9 @@ class SoundSystem:
             self._playback = playback
         self._last = playback
         return playback
+
+    def end_early(self, whole: SpeechSegment) -> None:
+        self._whole = whole
 
     async def responds(self) -> None:
         """Returns once the listener has moved on, and the events so far have been taken. A lost card is no hang."""
@@ -165,7 +171,8 @@ class SoundSystem:
     def _exchange(self, heard: Samples) -> Samples:
         """Runs in the card's callback, so it only copies."""
         block, filled, first = np.zeros_like(heard), 0, self._playback
-        playback = first
+        is_paused, was_paused = self._is_paused, self._was_paused
+        playback, self._was_paused = None if is_paused and was_paused else first, is_paused
         while playback and filled < len(block):
             if not playback.done.is_set():
                 part = playback.samples[playback.position : playback.position + len(block) - filled]
@@ -177,9 +184,8 @@ class SoundSystem:
             playback = playback.following
         if playback and playback is not first:
             self._loop.call_soon_threadsafe(self._move_on, first, playback)
-        gain = _DUCKED_GAIN if self._is_ducked else min(1.0, self._gain + len(block) / self._rate / _RECOVERY_SECONDS)
-        block *= np.linspace(self._gain, gain, len(block), dtype=np.float32)
-        self._gain = gain
+        if is_paused != was_paused:  # Or it would click.
+            block *= np.linspace(float(is_paused), float(was_paused), len(block), dtype=np.float32)
         if self._blocks.full():
             self._dropped_blocks += 1
             with contextlib.suppress(queue.Empty):
@@ -200,8 +206,8 @@ class SoundSystem:
                 self._loop.call_soon_threadsafe(self._take_first_block)
             if (not self.muted and check.push(heard) is not before) or not count:
                 self._loop.call_soon_threadsafe(self._set_deafness, check.deafness)
-            self._publish(hearing.flush(now) if self.muted else hearing.push(heard, played, now))
-            self._is_ducked = hearing.wants_quiet and not self.muted
+            self._publish(hearing.flush(now) if self.muted else hearing.push(heard, played, now, self._whole))
+            self._is_paused = hearing.wants_quiet and not self.muted
             self._steps += 1
         if not stopping.is_set():
             self._publish(hearing.flush(time.monotonic()))

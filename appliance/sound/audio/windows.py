@@ -1,6 +1,6 @@
 """Pieces of speech that runs on, whatever its pauses: overlapping windows, and any voice raised above the rest.
 
-Given two voices, Whisper follows whichever it hears first. So a raised voice is cut out by its loudness.
+Given two voices, a recogniser follows whichever it hears first. So a raised voice is cut out by its loudness.
 """
 
 from collections import deque

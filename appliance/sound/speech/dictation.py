@@ -11,7 +11,7 @@ from appliance.sound.speech.recogniser import BRIEF_SECONDS, Expected, Recognise
 
 # Shorter passages are heard worse; longer ones leave more work for after the last word.
 _LONGEST_PASSAGE_SECONDS = 12.0
-_ONLY_SILENCE_MORE = 0.15 * RATE
+_ONLY_SILENCE_MORE = 0.18 * RATE
 
 
 class Dictation:
@@ -40,7 +40,7 @@ class Dictation:
         self._passages: list[SpeechSegment] = []
         self._heard: list[Transcript] = []
         self._worker: asyncio.Task[None] | None = None
-        self._early: tuple[SpeechSegment, asyncio.Future[Transcript]] | None = None
+        self._early: tuple[SpeechSegment, asyncio.Future[Transcript | None]] | None = None
 
     def add(self, segment: SpeechSegment, heard: Transcript | None = None) -> None:
         """The first may have been `heard` already, before it was known to be meant for the device."""
@@ -54,12 +54,20 @@ class Dictation:
         self._heard += [heard] if heard else []
         self._work()
 
-    def anticipate(self, speech: SpeechSegment) -> None:
-        """A brief closed answer is heard while its silence is still being waited out."""
-        is_idle = not self.segments and (not self._early or self._early[1].done())
-        if is_idle and self._expected.meaning and len(speech.samples) + _ONLY_SILENCE_MORE <= BRIEF_SECONDS * RATE:
-            loop = asyncio.get_running_loop()
-            self._early = speech, loop.run_in_executor(self._thread, self._recogniser.recognise, speech, self._expected)
+    def anticipate(self, speech: SpeechSegment, on_whole: Callable[[SpeechSegment], None]) -> None:
+        """A brief closed answer is heard while its silence is still being waited out. `on_whole` gets a sure one."""
+
+        def hear() -> Transcript | None:
+            heard = self._recogniser.recognise(speech, self._expected)
+            if not (heard.text and heard.sure):  # With so little after it, it may have been cut short.
+                return None
+            if meaning and meaning(heard.text) is not None:
+                on_whole(speech)
+            return heard
+
+        is_idle, meaning = not self.segments and (not self._early or self._early[1].done()), self._expected.meaning
+        if is_idle and meaning and len(speech.samples) + _ONLY_SILENCE_MORE <= BRIEF_SECONDS * RATE:
+            self._early = speech, asyncio.get_running_loop().run_in_executor(self._thread, hear)
 
     async def read(self) -> UserTurn:
         """All of it so far. Cancelling loses none of the work done, and what failed is tried again."""
