@@ -6,6 +6,7 @@ import numpy as np
 import onnxruntime
 import webrtcvad
 from faster_whisper.utils import get_assets_path
+from numpy.lib.stride_tricks import sliding_window_view
 
 from appliance.domain.sound import RATE, Samples
 
@@ -17,6 +18,7 @@ _SILERO_CONTEXT = 64
 _GATE_FRAMES = 30
 _ABOVE_THE_FLOOR, _FLOOR_FRAMES = 1.7, 60
 _WANTED_LEVEL, _QUIETEST_LEVEL, _LEVEL_DECAY = 0.3, 0.01, 0.97
+_LOOKS, _PEAK_OF_A_CLEAR_WORD = 3, 0.87
 
 
 class SpeechDetector:
@@ -50,6 +52,14 @@ class SpeechDetector:
             return 0.0
         probability, self._state["h"], self._state["c"] = self._silero.run(None, {"input": window[None], **self._state})
         return float(probability.item()) if voiced else 0.0
+
+    def peak(self, samples: Samples) -> float:
+        """A second look at a short stretch. Live, the gain wavers and the frames fall by chance, and a word suffers."""
+        levelled = samples * (_WANTED_LEVEL / max(float(np.abs(samples).max()), 1e-6))
+        windows = sliding_window_view(levelled, _SILERO_CONTEXT + FRAME)
+        looks = (windows[look * FRAME // _LOOKS :: FRAME].copy() for look in range(_LOOKS))
+        peaks = [self._silero.run(None, {"input": each, **self._fresh_state()})[0].max() for each in looks]
+        return min(1.0, float(np.mean(peaks)) / _PEAK_OF_A_CLEAR_WORD)
 
     @staticmethod
     def _fresh_state() -> dict[str, Samples]:

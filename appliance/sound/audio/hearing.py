@@ -17,7 +17,7 @@ class Hearing:
         self._rate, self._resampler = rate, av.AudioResampler("fltp", "stereo", RATE)
         self._echo = EchoRemover()
         self._detector = SpeechDetector()
-        self._segmenter = Segmenter()
+        self._segmenter = Segmenter(self._detector.peak)
         self._windows = SpeechWindows()
         self._giving_way = GivingWay()
         self._pending = np.zeros((2, 0), np.float32)

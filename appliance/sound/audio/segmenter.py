@@ -1,6 +1,8 @@
 """Cuts a stream of frames into segments of speech. It does not decide when a turn ends."""
 
 from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,14 +18,16 @@ _START_FRAMES = 2
 _PAUSED_FRAMES, _AFTER_A_WHOLE_ANSWER_FRAMES, _SILENCE_FRAMES = 2, 5, 7
 _LEAD_FRAMES = 15  # Silero is late on a soft first word.
 _BEFORE_FRAMES = round(1.5 / FRAME_SECONDS)
+_SHORT_FRAMES = round(2.5 / FRAME_SECONDS)
 _LONGEST_FRAMES = round(12 / FRAME_SECONDS)
 _CUT_WITHIN_FRAMES = round(3 / FRAME_SECONDS)
 
 
 class Segmenter:
-    """Emits a SpeechStarted, then the segment that it began, and so on in turn."""
+    """Emits a SpeechStarted, then the segment that it began, and so on in turn. `peak_of` judges a short one afresh."""
 
-    def __init__(self) -> None:
+    def __init__(self, peak_of: Callable[[Samples], float] | None = None) -> None:
+        self._peak_of = peak_of
         self._frames: list[Samples] = []
         self._start: float | None = None
         self._run = 0
@@ -67,7 +71,7 @@ class Segmenter:
         if self._start is None or self._run != _PAUSED_FRAMES:
             return []
         end = now - self._run * FRAME_SECONDS
-        self._paused = SpeechSegment(np.concatenate(self._frames), self._start, end, self._peak)
+        self._paused = self._speech(self._frames, self._start, end)
         return [SpeechPaused(self._paused)]
 
     def end_early(self, whole: SpeechSegment) -> list[SpeechStarted | SpeechSegment]:
@@ -84,9 +88,14 @@ class Segmenter:
         return [segment]
 
     def _segment(self, frames: list[Samples], start: float, end: float) -> SpeechSegment:
-        segment = SpeechSegment(np.concatenate(frames), start, end, self._peak, before=tuple(self._before))
+        segment = replace(self._speech(frames, start, end), before=tuple(self._before))
         self._before.clear()
         return segment
+
+    def _speech(self, frames: list[Samples], start: float, end: float) -> SpeechSegment:
+        samples = np.concatenate(frames)
+        peak = self._peak_of(samples) if self._peak_of and _LEAD_FRAMES <= len(frames) <= _SHORT_FRAMES else self._peak
+        return SpeechSegment(samples, start, end, peak)
 
     def _set_aside(self, frame: Samples) -> None:
         if self._frames_since_playback <= _LEAD_FRAMES:  # What is left of the device's voice could become words.
