@@ -6,6 +6,7 @@ import json
 from dataclasses import replace
 from datetime import timedelta
 
+import openpyxl
 from pypdf import PdfReader
 
 from appliance.card.forms.loading import load_form, survey
@@ -43,6 +44,29 @@ def dictionary(*fields):
     text = io.StringIO()
     csv.writer(text).writerows([[*header, "Text Validation Type OR Show Slider Number", "Field Note"], *fields])
     return text.getvalue()
+
+
+def workbook(**sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def xlsform(*rows, settings=(), **lists):
+    """A row is a type, a name, a label and perhaps a dict of other cells. A list maps its names to their labels."""
+    survey = [dict(zip(("type", "name", "label"), row, strict=False)) | (row[3] if row[3:] else {}) for row in rows]
+    columns = list({column: None for row in survey for column in row})
+    choices = [[name, *choice] for name, listed in lists.items() for choice in listed.items()]
+    return workbook(
+        survey=[columns, *([row.get(column) for column in columns] for row in survey)],
+        choices=[["list_name", "name", "label"], *choices],
+        settings=settings,
+    )
 
 
 def questionnaire(*items):

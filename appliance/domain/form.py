@@ -11,6 +11,7 @@ from appliance.domain.alert import Severity
 from appliance.domain.condition import Condition, matches
 from appliance.domain.condition import Scalar as Scalar
 from appliance.domain.condition import Value as Value
+from appliance.domain.formula import Formula
 
 Text: TypeAlias = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
 
@@ -74,6 +75,9 @@ class Choice(BaseModel, frozen=True, coerce_numbers_to_str=True):
         if not self.scored:
             return None
         return self.value if self.score is None and not isinstance(self.value, str) else self.score
+
+
+_NO_AND_YES = Choice(label="no", value=False), Choice(label="yes", value=True)
 
 
 class Question(BaseModel, frozen=True, coerce_numbers_to_str=True):
@@ -160,7 +164,8 @@ class Band(BaseModel, frozen=True, coerce_numbers_to_str=True):
 class Score(BaseModel, frozen=True, coerce_numbers_to_str=True):
     """The sum of the points of the questions whose ids are in `items`. An `inferred` one is not in the form's file.
 
-    `points` has what each item's choices count, in order, where a published scale overrules the form's own numbers.
+    `points` has what each item's choices count, in order, where that is not their own numbers. For a yes/no it has
+    those of no and yes. One with a `formula` is no sum, and its `points` only mark the choices that are no answer.
     """
 
     id: Text
@@ -172,12 +177,13 @@ class Score(BaseModel, frozen=True, coerce_numbers_to_str=True):
     origin: Origin | None = None
     inferred: bool = False
     points: tuple[tuple[FiniteFloat | None, ...], ...] = ()
+    formula: Formula | None = None
 
     def as_counted(self, question: Question) -> Question:
         """One of its items, with each choice worth what it adds here."""
-        if not self.points:
+        if not (points := self.points and self.points[self.items.index(question.id)]):
             return question
-        counts = zip(question.choices, self.points[self.items.index(question.id)], strict=True)
+        counts = zip(question.choices or _NO_AND_YES, points, strict=True)
         choices = tuple(choice.model_copy(update={"score": n, "scored": n is not None}) for choice, n in counts)
         return question.model_copy(update={"choices": choices})
 
@@ -207,7 +213,9 @@ class Form(BaseModel, frozen=True):
             wording = question.intro, question.text, question.type, question.min, question.max, choices
             seen[wording] += 1  # A form may ask "How bad is it?" twice, about different things.
             found[question.id] = wording, seen[wording]
-        return found | {score.id: (score.id, *(found[item] for item in score.items)) for score in self.scores}
+        return found | {
+            score.id: (score.id, score.formula, *(found[item] for item in score.items)) for score in self.scores
+        }
 
     @model_validator(mode="after")
     def _has_distinct_questions(self) -> Self:

@@ -6,7 +6,6 @@ import json
 import re
 from pathlib import Path
 
-import openpyxl
 import pytest
 
 from appliance.app.daemon.checking import check_card
@@ -16,7 +15,7 @@ from appliance.card.starting import write_starter
 from appliance.language.packs.pack import all_packs
 from appliance.records.reports.document import document
 from appliance.records.reports.questionnaire_response import response
-from tests.papers import DECLINE, card_with, form_from, record_of
+from tests.papers import DECLINE, card_with, form_from, record_of, workbook
 
 DOCS = Path(__file__).parents[2] / "docs"
 ROWS = [
@@ -69,13 +68,8 @@ def test_a_sheet_reads_the_same_however_it_was_saved(tmp_path, separator, encodi
 
 
 def test_a_workbook_reads_as_its_csv(tmp_path):
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    for row in ROWS:
-        book.active.append(row)
-    book.save(file)
-    assert (
-        form_from(tmp_path, file.getvalue(), "a.xlsx").questions == form_from(tmp_path, sheet(ROWS), "b.csv").questions
-    )
+    saved = form_from(tmp_path, workbook(Sheet=ROWS), "a.xlsx")
+    assert saved.questions == form_from(tmp_path, sheet(ROWS), "b.csv").questions
 
 
 def test_conditions_scores_and_alerts(tmp_path):

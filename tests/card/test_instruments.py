@@ -76,6 +76,7 @@ def test_an_item_is_found_by_its_code(tmp_path):
     ("fields", "scored", "warning"),
     [
         (phq(instrument="visit"), True, "are taken for the PHQ-9 by their wording alone"),
+        ([*phq()[1:], ["d", *phq()[0][1:3], "How difficult have these made work?", phq()[0][4]]], False, "no PHQ-9"),
         (phq()[1:], False, "no PHQ-9 score is given"),
         ([[*f[:3], f"Item {f[0]}", f[4]] for f in phq()], True, "no item of the PHQ-9 plainly asks about self-harm"),
     ],
@@ -113,7 +114,7 @@ def test_any_form_can_ask_about_self_harm(tmp_path, text, alerts_on):
     ("question", "warning"),
     [
         ({"text": "Has anyone in your family attempted suicide?", "type": "yes_no"}, "may ask about self-harm"),
-        ({"text": "Any thoughts of suicide?"}, "no answer to it raises an alert"),
+        ({"text": "Any thoughts of suicide?"}, "every answer alerts"),
         (
             {"text": "Thoughts of suicide?", "choices": ["Never", "Rarely", "Often"], "alert_if": "Often"},
             'raises no alert for "Rarely"',

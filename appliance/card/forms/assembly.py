@@ -14,11 +14,13 @@ from appliance.card.forms.instruments import with_known_scores
 from appliance.card.forms.questions import QUESTION_KEYS, SCORE_KEYS, fields_of, read_question, read_score
 from appliance.card.forms.reachability import dead_rules
 from appliance.card.forms.self_harm import with_self_harm_alert
+from appliance.card.forms.totals import with_formula
 from appliance.card.problems import CardError, SlipError, quoted
 from appliance.card.spelling import suggestion
 from appliance.domain.condition import Condition
 from appliance.domain.errors import first_problem
 from appliance.domain.form import Form, Kind, Question, Score
+from appliance.domain.formula import Formula
 
 _NEIGHBOURS = 3
 
@@ -57,12 +59,17 @@ def _with_known_rules(draft: Draft, form: Form, entries: dict[str, Entry]) -> Fo
     clues = {id_: replace(entry.clues, codes=entry.clues.codes | loinc_codes(id_)) for id_, entry in entries.items()}
     form = with_known_scores(form, clues, " ".join(sorted(draft.other_names)), draft.language, warn)
     questions = tuple(
-        with_self_harm_alert(each, clues[each.id].codes, form.questions[max(0, index - _NEIGHBOURS) : index], warn)
+        with_self_harm_alert(each, clues[each.id], form.questions[max(0, index - _NEIGHBOURS) : index], warn)
         for index, each in enumerate(form.questions)
     )
     form = form.model_copy(update={"questions": questions})
-    for id_, cause in dead_rules(form):
-        warn(id_, f"{quoted(id_)} {cause}", "Correct the rule, or the answers that it may have")
+    vital = {question.id for question in questions if question.self_harm}
+    for id_, cause, is_whole in dead_rules(form):
+        cure = "Correct the rule, or the answers that it may have"
+        if is_whole and id_ in vital:
+            draft.refuse_without(entries[id_].line, id_, f"it {cause}", cure)
+        else:
+            warn(id_, f"{quoted(id_)} {cause}", cure)
     return form
 
 
@@ -96,7 +103,9 @@ def _questions(draft: Draft) -> list[tuple[Question, Entry]]:
         except SlipError as slip:
             if draft.foreign:
                 draft.questions.remove(entry)
-                draft.leave_out(entry, slip.cause, slip.cure)
+                labels = tuple(str(choice["label"]) for choice in entry.content.get("choices", []))
+                clues = replace(entry.clues, other_words=entry.clues.other_words + labels)
+                draft.leave_out(replace(entry, clues=clues), slip.cause, slip.cure)
             else:
                 draft.warn(entry.line, f"question {position}: {slip.cause}", slip.cure, warning=False)
     return list(found.values())
@@ -122,11 +131,16 @@ def _scores(draft: Draft, questions: list[Question]) -> list[tuple[Score, Entry]
             fields = fields_of(entry.content, "name", draft.language)
             if not draft.foreign:
                 draft.warn_of_keys(fields, SCORE_KEYS, entry.line, f"score {position}")
-            score = read_score({"items": countable} | fields, position, draft.language)
+            formula = fields["formula"] if isinstance(fields.get("formula"), Formula) else None
+            default = list(dict.fromkeys(formula.subjects())) if formula else countable
+            score = read_score({"items": default} | fields, position, draft.language)
             if score.id.lower() in by_id or score.id.lower() in found:
                 raise SlipError(f"its id {quoted(score.id)} is taken", "Give it an id of its own")
-            items = tuple(_item(item, by_id) for item in score.items)
-            found[score.id.lower()] = score.model_copy(update={"items": items}), entry
+            if formula:
+                score = with_formula(score, formula, {question.id: question for question in questions})
+            else:
+                score = score.model_copy(update={"items": tuple(_item(item, by_id) for item in score.items)})
+            found[score.id.lower()] = score, entry
         except SlipError as slip:
             name = f"the score {quoted(entry.content['id'])} is left out" if draft.foreign else f"score {position}"
             draft.warn(entry.line, f"{name}: {slip.cause}", slip.cure, warning=draft.foreign)

@@ -14,6 +14,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from appliance.card.forms.clues import Clues
 from appliance.card.forms.form_cues import bare_words, opts_out, says_never
 from appliance.card.forms.self_harm import Warn, is_about_self_harm, may_be_about_self_harm
 from appliance.card.problems import quoted
@@ -28,18 +29,6 @@ _UNRECOGNISED = 2
 TOTAL_CODES: dict[str, list[str]] = {each["total"]: list(each["topics"]) for each in _KNOWN["instruments"]}
 
 Instrument: TypeAlias = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Clues:
-    """What a file says of a question besides its text.
-
-    `section` names its REDCap instrument or its FHIR group, and `matrix` its REDCap matrix.
-    """
-
-    codes: frozenset[str] = frozenset()
-    section: str = ""
-    matrix: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +53,8 @@ class _Item:
     def scale(self) -> tuple[str, ...] | None:
         """The same for questions that can be items of one instrument, and None for one that cannot be an item."""
         question = self.question
+        if re.search(_KNOWN["impairment"], bare_words(question.text)):
+            return None
         if question.type is Kind.NUMBER and (question.min, question.max) == (_STEPS[0], _STEPS[-1]):
             return (Kind.NUMBER,)
         if question.type is not Kind.CHOICE or len(self.steps) != len(_STEPS):
@@ -178,8 +169,9 @@ def _with_score(form: Form, instrument: Instrument, items: list[_Item], language
     labels, name, scores = load_pack(language).report, instrument["name"], list(form.scores)
     bands = tuple(Band(min=low, max=high, label=labels[f"band_{band}"]) for low, high, band in instrument["bands"])
     ids, points = tuple(item.question.id for item in items), tuple(item.points() for item in items)
-    agrees = points == tuple(tuple(choice.points for choice in item.question.choices) for item in items)
-    own = next((score for score in scores if agrees and sorted(score.items) == sorted(ids)), None)
+    agrees = points == tuple(_points(item.question) for item in items)
+    sums = (score for score in scores if not score.formula and sorted(score.items) == sorted(ids))
+    own = next((s for s in sums if points == tuple(_points(s.as_counted(item.question)) for item in items)), None)
     if own:
         name = own.name if re.search(instrument["named"], bare_words(own.name)) else f"{name}: {own.name}"
         scores[scores.index(own)] = own if own.bands else own.model_copy(update={"bands": bands, "name": name})
@@ -190,6 +182,10 @@ def _with_score(form: Form, instrument: Instrument, items: list[_Item], language
     return form.model_copy(update={"scores": tuple(scores)})
 
 
+def _points(question: Question) -> tuple[float | None, ...]:
+    return tuple(choice.points for choice in question.choices)
+
+
 def _numbered(name: str) -> Iterator[str]:
     yield name
     yield from (f"{name} ({number})" for number in count(2))
@@ -198,7 +194,7 @@ def _numbered(name: str) -> Iterator[str]:
 def _self_harm_item(instrument: Instrument, items: list[_Item], warn: Warn) -> Question:
     """Where no wording says which it is, a guess that is owned up to is safer than no alert."""
     for item in items:
-        if item.question.self_harm or is_about_self_harm(item.question.text, item.clues.codes):
+        if item.question.self_harm or is_about_self_harm(item.question.text, item.clues):
             return item.question
     topics = _topics(instrument, items)
     if likely := [item for item in items if may_be_about_self_harm(item.question.text)]:

@@ -11,13 +11,16 @@ from appliance.card.files import entries, find, plain_name, read_bytes, read_tex
 from appliance.card.forms.assembly import assemble
 from appliance.card.forms.draft import Draft
 from appliance.card.forms.formats.fhir import read_fhir
-from appliance.card.forms.formats.fhir_parts import Resource
+from appliance.card.forms.formats.fhir_parts import Resource, drop_nulls
 from appliance.card.forms.formats.lines import read_lines
 from appliance.card.forms.formats.own_json import read_own_json
 from appliance.card.forms.formats.redcap import is_redcap_header, read_redcap
-from appliance.card.forms.formats.sheet import is_sheet_header, read_sheet
-from appliance.card.forms.formats.tables import Table, text_table, workbook_tables
+from appliance.card.forms.formats.sheet import HEAD_THEM, NO_QUESTIONS, is_sheet_header, read_sheet
+from appliance.card.forms.formats.tables import Row, Table, table_in, text_table, workbook_sheets
+from appliance.card.forms.formats.xlsform import read_xlsform
+from appliance.card.forms.formats.xlsform_cells import is_xlsform_header
 from appliance.card.forms.questions import fields_of, read_question
+from appliance.card.forms.self_harm import is_about_self_harm
 from appliance.card.json_text import JsonText
 from appliance.card.problems import CardError, Problem, SlipError, quoted
 from appliance.card.spelling import nearest
@@ -124,7 +127,7 @@ def _fill(draft: Draft) -> None:
         cure = "Put its files in forms/ itself" if path.is_dir() else "Save it as .txt, .csv, .xlsx or .json"
         raise unusable(path, "it is not in a format that forms can have", cure)
     if name.endswith(".xlsx"):
-        return _fill_from_tables(workbook_tables(read_bytes(path), _is_header), draft)
+        return _fill_from_workbook(workbook_sheets(read_bytes(path)), draft)
     text = read_text(path)
     if name.endswith(".json") or text.lstrip().startswith("{"):
         return _fill_from_json(JsonText(text), draft)
@@ -137,14 +140,27 @@ def _fill(draft: Draft) -> None:
 
 
 def _is_header(cells: list[str]) -> bool:
-    return is_sheet_header(cells) or is_redcap_header(cells)
+    return is_sheet_header(cells) or is_redcap_header(cells) or is_xlsform_header(cells)
+
+
+def _fill_from_workbook(sheets: dict[str, list[Row]], draft: Draft) -> None:
+    tables = [table for name, rows in sheets.items() if (table := table_in(rows, _is_header, name))]
+    if surveys := [table for table in tables if is_xlsform_header(table.header)]:
+        return read_xlsform(min(surveys, key=lambda table: table.name.lower() != "survey"), sheets, draft)
+    return _fill_from_tables(tables, draft)
 
 
 def _fill_from_tables(tables: list[Table], draft: Draft) -> None:
     if not tables:
-        raise SlipError('it has no column headed "Question"', "Put that heading above the questions", 1)
+        raise SlipError(NO_QUESTIONS, HEAD_THEM, 1)
+    if is_xlsform_header(tables[0].header):
+        raise SlipError("it is an XLSForm saved as text", "Use the .xlsx file, with all its sheets", tables[0].line)
     for other in tables[1:]:
-        draft.warn(None, f"only the first sheet of questions is used, not {quoted(other.name)}", "Give it its own file")
+        cause, cure = f"only the first sheet of questions is used, not {quoted(other.name)}", "Give it its own file"
+        if lost := next((cell for _, cells in other.rows for cell in cells if cell and is_about_self_harm(cell)), None):
+            draft.refuse_without(None, lost, cause, cure)
+        else:
+            draft.warn(None, cause, cure)
     (read_redcap if is_redcap_header(tables[0].header) else read_sheet)(tables[0], draft)
 
 
@@ -166,6 +182,7 @@ def _resources(content: Any) -> list[dict[str, Any]]:
     """A FHIR file's one resource, or those in its Bundle."""
     if not isinstance(content, dict) or not isinstance(content.get("resourceType"), str):
         return []
+    drop_nulls(content)
     if content["resourceType"] != "Bundle" or not isinstance(content.get("entry"), list):
         return [content]
     return [part for entry in content["entry"] if isinstance(entry, dict) for part in _resources(entry.get("resource"))]

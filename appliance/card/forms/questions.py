@@ -17,8 +17,9 @@ from appliance.domain.errors import first_problem
 from appliance.domain.form import Kind, Origin, Question, Score
 
 MAX_CHOICES = 50
+_DERIVED = ("origin", "inferred", "points", "formula")
 QUESTION_KEYS = tuple(key for key in Question.model_fields if key != "origin")
-SCORE_KEYS = tuple(key for key in Score.model_fields if key not in ("origin", "inferred", "points"))
+SCORE_KEYS = tuple(key for key in Score.model_fields if key not in _DERIVED)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -81,7 +82,7 @@ def read_score(fields: dict[str, Any], position: int, language: str) -> Score:
     if isinstance(fields.get("items"), str):
         fields["items"] = [item for item in re.split(r"[\s,;|+]+", fields["items"]) if item]
     fields["bands"] = [_band(band, language) for band in _parts(fields.get("bands", []), "bands")]
-    score = _validated(Score, _with_alert(fields | {"points": ()}))
+    score = _validated(Score, _with_alert(fields | {"points": (), "formula": None}))
     bands = sorted(score.bands, key=lambda band: -inf if band.min is None else band.min)
     for lower, upper in pairwise(bands):
         if lower.max is None or upper.min is None or lower.max >= upper.min:
@@ -219,9 +220,7 @@ def _validated(model: type[Model], fields: dict[str, Any]) -> Model:
 
 def as_written(part: Question | Score) -> dict[str, Any]:
     """The object that our JSON would have for it."""
-    derived: dict[str, Any] = dict.fromkeys(("origin", "inferred", "points"), True) | {
-        "choices": {"__all__": {"scored"}}
-    }
+    derived: dict[str, Any] = dict.fromkeys(_DERIVED, True) | {"choices": {"__all__": {"scored"}}}
     fields = part.model_dump(mode="json", exclude=derived, exclude_defaults=True)
     fields |= {"type": part.type.value} if isinstance(part, Question) else {}
     fields |= {key: int(fields[key]) for key in ("min", "max") if key in fields and fields[key].is_integer()}

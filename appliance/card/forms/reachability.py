@@ -13,9 +13,24 @@ _MAX_COMPARISONS_TRIED = 4000
 _MAX_NAMED_CHOICES = 6
 
 
-def dead_rules(form: Form) -> Iterator[tuple[str, str]]:
-    """The id of each question or score with a rule that can never hold, and what follows from that."""
+def dead_rules(form: Form) -> Iterator[tuple[str, str, bool]]:
+    """Each question or score with a rule that can never hold: its id, what follows, and whether all of it is dead."""
     parts: dict[str, Question | Score] = {part.id: part for part in form.questions} | {s.id: s for s in form.scores}
+    never_asked: set[str] = set()
+
+    def gates(condition: Condition) -> list[Condition]:
+        """A question that it names has an answer only if that was asked."""
+        named = [parts[each.subject] for each in condition.comparisons()]
+        return [
+            Condition(test=Test.ANY, parts=(Condition(test=Test.EQUAL, subject=id_), gate))
+            for id_, gate in {part.id: part.ask_if for part in named if isinstance(part, Question)}.items()
+            if gate
+        ]
+
+    def possible(id_: str, named: list[Value]) -> Sequence[Value]:
+        part = parts[id_]
+        is_dead = never_asked.issuperset(part.items if isinstance(part, Score) else [id_])
+        return [] if is_dead else _telling(form, part, named)
 
     def can_hold(*conditions: Condition, answered: str = "") -> bool:
         whole = Condition(test=Test.ALL, parts=conditions)
@@ -23,7 +38,7 @@ def dead_rules(form: Form) -> Iterator[tuple[str, str]]:
         comparisons = list(whole.comparisons())
         for each in comparisons:
             named.setdefault(each.subject, []).extend([] if each.value is None else [each.value])
-        trials = [[*_telling(form, parts[id_], values), *[None] * (id_ != answered)] for id_, values in named.items()]
+        trials = [[*possible(id_, values), *[None] * (id_ != answered)] for id_, values in named.items()]
         if prod(map(len, trials)) * len(comparisons) > _MAX_COMPARISONS_TRIED:
             return True
         cases = (dict(zip(named, values, strict=True)) for values in product(*trials))
@@ -31,15 +46,14 @@ def dead_rules(form: Form) -> Iterator[tuple[str, str]]:
 
     for id_, part in parts.items():
         asked = [part.ask_if] if isinstance(part, Question) and part.ask_if else []
-        if asked and not can_hold(*asked):
-            yield (
-                id_,
-                f"is never asked{' and its alert can never fire' * bool(part.alert_if)}: no answers meet {asked[0]}",
-            )
+        if asked and not (can_hold(*asked) and can_hold(*asked, *gates(asked[0]))):
+            never_asked.add(id_)
+            alert = " and its alert can never fire" * bool(part.alert_if)
+            yield id_, f"is never asked{alert}: no answers meet {asked[0]}", True
         elif part.alert_if and not can_hold(*asked, part.alert_if, answered=id_):
-            yield id_, f"has an alert that can never fire: no answer meets {part.alert_if}"
+            yield id_, f"has an alert that can never fire: no answer meets {part.alert_if}", True
         elif part.alert_if and (dead := next((c for c in part.alert_if.comparisons() if not can_hold(c)), None)):
-            yield id_, f"has an alert of which a part can never fire: no answer meets {dead}"
+            yield id_, f"has an alert of which a part can never fire: no answer meets {dead}", False
 
 
 def _telling(form: Form, part: Question | Score, named: list[Value]) -> Sequence[Value]:

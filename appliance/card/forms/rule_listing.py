@@ -68,9 +68,14 @@ def _comparison(condition: Condition, question: Question | None) -> str:
 def _score(form: Form, score: Score, questions: dict[str, Question]) -> Iterator[str]:
     low, high = full_span(form, score)
     span = f", from {low:g} to {high:g}" if isfinite(high - low) else ""
-    yield f"Score {score.name}{' (recognised)' * score.inferred}{span}: adds {', '.join(score.items)}"
-    items = [score.as_counted(questions[item]) for item in score.items]
-    scales = {tuple((c.label, c.points) for c in item.choices): None for item in items if item.type is Kind.CHOICE}
+    verb = "the form's own formula of" if score.formula else "adds"
+    yield f"Score {score.name}{' (recognised)' * score.inferred}{span}: {verb} {', '.join(score.items)}"
+    items = [score.as_counted(questions[item]) for item in score.items if not score.formula]
+    scales = {
+        tuple((c.label, c.points) for c in item.choices): None
+        for item in items
+        if item.choices and item.type is not Kind.MULTI
+    }
     for scale in scales:
         yield ", ".join(f"{quoted(label)} = {'missing' if n is None else f'{n:g}'}" for label, n in scale)
     if score.bands:

@@ -116,7 +116,7 @@ def _score(form: Form, total: Total) -> Part:
         "label": total.band,
         "items": list(total.score.items),
         "missing": list(total.missing),
-        "so_far": total.points,
+        "so_far": total.so_far,
     } | {key: end for key, end in ends if isfinite(end)}
 
 

@@ -65,7 +65,7 @@ class ReportText:
     def score(self, score: Part) -> str:
         if score["missing"]:
             counts = {"missing": len(score["missing"]), "items": len(score["items"]), "points": score["so_far"]}
-            return self.labels["incomplete"].format_map(counts)
+            return self.labels["incalculable" if score["so_far"] is None else "incomplete"].format_map(counts)
         return " · ".join(filter(None, [self._on_scale(str(score["value"]), score), score["label"]]))
 
     def flags(self, report: Part) -> Iterator[tuple[str, str, str]]:

@@ -1,15 +1,26 @@
 """The parts of FHIR R4's Questionnaire and ValueSet that an interview needs. Other elements are passed over."""
 
-import re
+from functools import cached_property
 from typing import Any, Self
 
 from pydantic import BaseModel, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from appliance.card.forms.formats.screens import plain_text
+from appliance.card.forms.formats.screens import plain_text, without_markdown
 from appliance.card.problems import SlipError
 from appliance.card.spelling import as_language
 from appliance.domain.errors import first_problem
+
+
+def drop_nulls(content: Any) -> None:
+    """FHIR has no null, but many programs write one for whatever is absent."""
+    if isinstance(content, dict):
+        for key in [key for key, part in content.items() if part is None]:
+            del content[key]
+    elif isinstance(content, list):
+        content[:] = [part for part in content if part is not None]
+    for part in content.values() if isinstance(content, dict) else content if isinstance(content, list) else ():
+        drop_nulls(part)
 
 
 class Element(BaseModel, extra="allow", alias_generator=to_camel, coerce_numbers_to_str=True):
@@ -31,7 +42,14 @@ class Element(BaseModel, extra="allow", alias_generator=to_camel, coerce_numbers
 
     def extended(self, *names: str) -> Any:
         """The value of an extension, by the last part of its address."""
-        return next((part.typed()[1] for part in self.extension if part.url.rpartition("/")[2] in names), None)
+        return next((part.typed()[1] for part in self.extensions(*names)), None)
+
+    def extensions(self, *names: str) -> list["Element"]:
+        return [part for part in self.extension if part.url.rpartition("/")[2] in names]
+
+    def expression(self, *names: str) -> str:
+        value = self.extended(*names) or ""
+        return str(value.get("expression", "") if isinstance(value, dict) else value)
 
     def in_language(self, key: str, language: str) -> str:
         """Its translation, else the text itself, else the words of the markup that stands in for it."""
@@ -41,9 +59,7 @@ class Element(BaseModel, extra="allow", alias_generator=to_camel, coerce_numbers
         return plain_text(text) or beside._rendering() or (self._rendering() if key == "text" else "")
 
     def _rendering(self) -> str:
-        markdown = re.sub(
-            r"[*_`#>]+|\]\([^()]*+\)|!?\[(?=[^\[\]]*+\]\()", "", str(self.extended("rendering-markdown") or "")
-        )
+        markdown = without_markdown(str(self.extended("rendering-markdown") or ""))
         return plain_text(str(self.extended("rendering-xhtml") or markdown))
 
     def variables(self) -> dict[str, str]:
@@ -57,6 +73,10 @@ class Designation(Element):
     value: str = ""
 
 
+class Property(Element):
+    code: str = ""
+
+
 class Coding(Element):
     """Also a ValueSet's concept, and an entry of its expansion."""
 
@@ -64,6 +84,7 @@ class Coding(Element):
     code: str = ""
     display: str = ""
     designation: list[Designation] = []
+    properties: list[Property] = Field(default=[], alias="property")
     contains: list["Coding"] = []
     concept: list["Coding"] = []
 
@@ -110,6 +131,18 @@ class Item(Element):
     answer_value_set: str = ""
     answer_option: list[Element] = []
     item: list[Any] = []
+
+    @cached_property
+    def calculation(self) -> str:
+        return self.expression("sdc-questionnaire-calculatedExpression", "cqf-expression")
+
+    @property
+    def enable_when_expression(self) -> str:
+        return self.expression("sdc-questionnaire-enableWhenExpression")
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.extended("questionnaire-hidden") is True
 
 
 class Questionnaire(Element):

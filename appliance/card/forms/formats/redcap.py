@@ -5,13 +5,13 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any, TypeAlias
 
+from appliance.card.forms.clues import Clues
 from appliance.card.forms.conditions import parse_condition, rewritten
-from appliance.card.forms.draft import Draft, Entry, loinc_codes
+from appliance.card.forms.draft import COLLECT, Draft, Entry, loinc_codes
 from appliance.card.forms.form_cues import names_a_result, says_none
 from appliance.card.forms.formats.piping import Piping
 from appliance.card.forms.formats.screens import Headings, plain_text
 from appliance.card.forms.formats.tables import Table
-from appliance.card.forms.instruments import Clues
 from appliance.card.problems import SlipError, quoted
 from appliance.card.spelling import as_boolean, folded, meaning, suggestion
 from appliance.domain.condition import Condition, Scalar, Test
@@ -59,7 +59,7 @@ def read_redcap(table: Table, draft: Draft) -> None:
     reader = _Reader(draft, [field for _, field in fields])
     for line, field in _picked(fields, draft):
         reader.read(field, line, is_first=line == fields[0][0])
-    reader.finish()
+    reader.headings.finish(draft)
 
 
 def _picked(fields: list[tuple[int, Field]], draft: Draft) -> list[tuple[int, Field]]:
@@ -79,35 +79,36 @@ def _picked(fields: list[tuple[int, Field]], draft: Draft) -> list[tuple[int, Fi
 
 class _Reader:
     def __init__(self, draft: Draft, fields: list[Field]) -> None:
-        self._draft, self._headings = draft, Headings()
+        self._draft, self.headings = draft, Headings()
         self._piping = Piping(draft, {field["name"] for field in fields})
+        self._header = ("", "")
         # By the name that REDCap exports a box under: the multi that it belongs to, and its value and label there.
         self._boxes: dict[str, tuple[str, Scalar, str]] = {}
 
     def read(self, field: Field, line: int, *, is_first: bool) -> None:
         kind, label = field["type"].lower(), plain_text(field["label"])
         marks = re.findall(r"@((?:not-)?self-harm)\b", field["annotation"].lower())
-        clues = Clues(loinc_codes(field["annotation"]).union(marks), field["form"], field["matrix"])
+        if field["header"] or field["form"] != self._header[0]:
+            self._header = field["form"], plain_text(field["header"])
+        labels = tuple(text for _, text in _options(field["choices"]))
+        clues = Clues(
+            loinc_codes(field["annotation"]).union(marks), field["form"], field["matrix"], self._header[1], labels
+        )
         entry = Entry({"id": field["name"], "text": label}, line, clues)
         if field["header"]:
-            self._headings.waiting = []  # The last section had nothing to ask.
-            self._headings.add(self._piping.sentences(plain_text(field["header"]), line))
+            self.headings.waiting = []  # The last section had nothing to ask.
+            self.headings.add(self._piping.sentences(plain_text(field["header"]), line))
         try:
             if kind == "calc":
                 return self._score(field, label, line)
             _refuse_unaskable(field, label, is_first=is_first)
             if kind == "descriptive":
-                return self._headings.add(self._piping.sentences(label, line))
+                return self.headings.add(self._piping.sentences(label, line))
             question = self._question(field, self._piping.whole(label))
         except SlipError as slip:
-            return self._draft.leave_out(entry, slip.cause, slip.cure)
+            return self._draft.leave_out(entry, slip.cause, slip.cure, is_question=_is_question(field, label))
         question["explain"] = self._piping.sentences(plain_text(field["note"]), line)
         return self._draft.ask(replace(entry, content=question | {"ask_if": self._branching(field, line)}))
-
-    def finish(self) -> None:
-        if self._headings.waiting:
-            cause = f"the closing text {quoted(self._headings.waiting[0])} is not read"
-            self._draft.warn(None, cause, "Move it above a question")
 
     def _question(self, field: Field, label: str) -> dict[str, Any]:
         name, kind = field["name"], field["type"].lower()
@@ -116,7 +117,7 @@ class _Reader:
         choices = [{"label": text, "value": _value(code)} for code, text in options]
         question: dict[str, Any] = {"id": name, "text": label}
         if kind == "checkbox" and len(options) == 1:
-            self._headings.add(label)
+            self.headings.add(label)
             question = {"id": f"{name}___{options[0][0]}", "text": options[0][1], "type": Kind.YES_NO}
         elif kind == "checkbox":
             self._boxes |= {f"{name}___{code}".lower(): (name, _value(code), text) for code, text in options}
@@ -132,7 +133,7 @@ class _Reader:
             question |= {"text": label + scale, "type": Kind.NUMBER, "min": low, "max": high, "whole": True}
         else:
             question |= _typed_text(field)
-        return question | {"intro": self._headings.over(options)}
+        return question | {"intro": self.headings.over(options)}
 
     def _branching(self, field: Field, line: int) -> Condition | None:
         if not field["branching"]:
@@ -166,8 +167,14 @@ class _Reader:
         self._draft.add_score(Entry({"id": field["name"], "name": label, "items": items}, line))
 
 
+def _is_question(field: Field, label: str) -> bool:
+    kind = field["type"].lower()
+    is_result = "@CALC" in field["annotation"].upper() or (kind in ("text", "notes") and names_a_result(label))
+    return kind not in ("calc", "descriptive") and not is_result
+
+
 def _refuse_unaskable(field: Field, label: str, *, is_first: bool) -> None:
-    kind, cure = field["type"].lower(), "Collect it another way"
+    kind, cure = field["type"].lower(), COLLECT
     if tag := _NOT_FOR_THE_PATIENT.search(field["annotation"]):
         raise SlipError(f"it is marked {tag[0]}", cure)
     if is_first and kind == "text" and re.search(r"(?:^|_)(?:id|record|recordid)$", field["name"].lower()):

@@ -4,6 +4,9 @@ import html
 import re
 from typing import Any
 
+from appliance.card.forms.draft import Draft
+from appliance.card.problems import quoted
+
 
 def plain_text(markup: str) -> str:
     shown = re.sub(
@@ -11,6 +14,10 @@ def plain_text(markup: str) -> str:
     )
     spaced = re.sub(r"</?(?:br|p|div|li|tr|td|th|h\d)\b[^<>]*+>", " ", shown, flags=re.IGNORECASE)
     return " ".join(html.unescape(re.sub(r"</?[A-Za-z][^<>]*+>", "", spaced)).split())
+
+
+def without_markdown(text: str) -> str:
+    return re.sub(r"[*_`]+|(?m:^#+(?!\d)|^>+ (?!\d))|\]\([^()]*+\)|!?\[(?=[^\[\]]*+\]\()", "", text)
 
 
 class Headings:
@@ -25,8 +32,18 @@ class Headings:
         if text:
             self.waiting.append(text)
 
-    def close(self) -> None:
+    def take_last(self) -> str:
+        return self.waiting.pop() if self.waiting else ""
+
+    def close(self, heading: str) -> None:
+        """At the end of a group. Its heading is dropped if nothing in it could be asked."""
         self._intro = None
+        if self.waiting[-1:] == [heading]:
+            self.waiting.pop()
+
+    def finish(self, draft: Draft) -> None:
+        if self.waiting:
+            draft.warn(None, f"the closing text {quoted(self.waiting[0])} is not read", "Move it above a question")
 
     def over(self, choices: Any) -> str | None:
         if self.waiting:
