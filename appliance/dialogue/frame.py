@@ -7,28 +7,32 @@ Why it always ends: each turn but a pause adds one to the `turns` of the questio
 and at MAX_TURNS that question is left for good. A correction that changes a condition can set a question aside, but it
 comes back with the turns that it had spent. So N questions take at most N * MAX_TURNS turns, and only "stop" or a false
 condition leaves one unasked. A wish to stop is never passed over: on a question's last turn, its check gets one more.
+A correction that names its question, or comes after the last, costs no turn, and nor does the reply to its read-back.
+An interview has MAX_CORRECTIONS of those.
 
 Within those turns the frame awaits one of four things:
 
     ANSWER      the question was read out
     FOLLOW_UP   it is answered, and the device asked for more; the value is already kept
-    READ_BACK   "Was that seven?"; the candidate and its qualifier are kept only on a yes
+    READ_BACK   "Was that seven?"; the candidate and its qualifier are kept only on a yes. If it is a
+                `proposed` correction, the old answer stands until then
     STOP_CHECK  "Would you like to stop?"
 
 Each handler says what is plain whatever comes next, then either calls `stay` with a prompt or `finish`. `stay` is the
 only way to keep a question open, and it is where the advance is forced.
 """
 
-from dataclasses import dataclass
-from typing import Any
-
 from appliance.dialogue.branching import settle
-from appliance.domain.form import Form, Question, Value
+from appliance.dialogue.frame_state import MAX_TURNS as MAX_TURNS
+from appliance.dialogue.frame_state import Step as Step
+from appliance.dialogue.frame_state import TurnState
+from appliance.dialogue.frame_state import context as context
+from appliance.domain.form import Form, Value
 from appliance.domain.interview import InterviewStatus, Outcome, Progress, QuestionStatus
-from appliance.domain.moves import Directive, Move
-from appliance.domain.reading import Awaiting, Context, Gap, Reading, Route
+from appliance.domain.moves import Move
+from appliance.domain.reading import Awaiting, Gap, Reading, Route
 
-MAX_TURNS = 3
+MAX_CORRECTIONS = 10
 MAX_SILENCES = 2
 
 _NO_CANDIDATE = {"candidate": None, "candidate_qualifier": ""}
@@ -37,15 +41,6 @@ _PROMPTS = {
     Awaiting.READ_BACK: Move.READ_BACK,
     Awaiting.STOP_CHECK: Move.CHECK_STOP,
 }
-
-
-@dataclass(frozen=True)
-class Step:
-    """`about` is the question under which the patient's words belong."""
-
-    progress: Progress
-    directives: tuple[Directive, ...]
-    about: int
 
 
 def start(form: Form) -> Step:
@@ -64,6 +59,9 @@ def resume(form: Form, progress: Progress) -> Step:
     turn = _Turn(form, progress)
     turn.change(paused=False)
     turn.say(Move.RESUME)
+    if progress.proposed:
+        turn.leave_as_it_was()
+        return turn.result()
     turn.lead_in()
     if progress.awaiting is Awaiting.FOLLOW_UP and not turn.question.closed:
         turn.say(Move.ASK)
@@ -73,29 +71,32 @@ def resume(form: Form, progress: Progress) -> Step:
     return turn.result()
 
 
-def context(form: Form, progress: Progress) -> Context:
-    earlier = None if progress.last_answered is None else form.questions[progress.last_answered]
-    return Context(form.questions[progress.subject], progress.awaiting, earlier)
+def reopens(progress: Progress, reading: Reading | None) -> bool:
+    """Whether it is a correction that a completed interview still takes."""
+    is_correction = reading is not None and reading.route is Route.CORRECTION and progress.last_answered is not None
+    return is_correction and progress.status is InterviewStatus.COMPLETED and progress.corrections < MAX_CORRECTIONS
 
 
 def step(form: Form, progress: Progress, reading: Reading | None) -> Step:
     turn = _Turn(form, progress)
-    if progress.status is InterviewStatus.IN_PROGRESS:
+    if reopens(progress, reading):
+        turn.change(status=InterviewStatus.IN_PROGRESS, awaiting=Awaiting.ANSWER, reopened=True, turns=0, silences=0)
+        turn.change(corrections=progress.corrections + (not (reading and reading.about)))
+    if turn.now.status is InterviewStatus.IN_PROGRESS:
         turn.take(reading)
     return turn.result()
 
 
-class _Turn:
-    def __init__(self, form: Form, progress: Progress) -> None:
-        self.form = form
-        self.now = progress
-        self.about = progress.subject
-        self.directives: list[Directive] = []
-
+class _Turn(TurnState):
     def take(self, reading: Reading | None) -> None:
         if reading and reading.route is Route.PAUSE:
             return self.pause()
-        self.change(turns=self.now.turns + 1, paused=False)
+        self.change(paused=False)
+        if reading and reading.route is Route.CORRECTION and reading.about and self.spend_a_correction():
+            return self.correct_named(reading)
+        if self.now.proposed:
+            return self.settle_proposal(reading)
+        self.change(turns=self.now.turns + 1)
         if reading is None:
             return self.silence()
         if self.now.awaiting is Awaiting.STOP_CHECK and reading.agrees is not None:
@@ -108,6 +109,8 @@ class _Turn:
     def follow(self, reading: Reading) -> None:
         if reading.route is Route.STOP and (reading.sure or self.now.awaiting is Awaiting.STOP_CHECK):
             return self.stop()
+        if reading.route is Route.CORRECTION and reading.about:
+            return self.stay(Move.UNCHANGED)
         if reading.route is Route.CORRECTION and self.now.last_answered is not None:
             return self.correct(self.now.last_answered, reading)
         if not self.answered:
@@ -201,6 +204,46 @@ class _Turn:
         self.mark(QuestionStatus.UNCLEAR)
         return self.stay(Move.GO_BACK) if reading.value is None else self.read_back(reading)
 
+    def correct_named(self, reading: Reading) -> None:
+        target = next(index for index, question in enumerate(self.form.questions) if question.id == reading.about)
+        self.about = target
+        self.change(subject=target, last_answered=target, proposed=0)
+        if reading.value is None and not reading.sure:  # The question itself is about to be read.
+            return self.correct(target, reading)
+        self.say(Move.RECALL)
+        return self.correct(target, reading) if reading.sure else self.propose(reading.value)
+
+    def propose(self, value: Value | None) -> None:
+        self.change(candidate=value, candidate_qualifier="", proposed=self.now.proposed + 1, awaiting=Awaiting.READ_BACK)
+        self.say(Move.READ_BACK, value=value)
+
+    def settle_proposal(self, reading: Reading | None) -> None:
+        """An unclear reply is asked about once more."""
+        candidate, is_first_try = self.now.candidate, self.now.proposed == 1
+        if reading is None or reading.agrees is False or reading.route is Route.REFUSAL:
+            return self.leave_as_it_was()
+        if reading.route is Route.STOP:
+            self.change(proposed=0, subject=self.now.index, awaiting=Awaiting.ANSWER, **_NO_CANDIDATE)
+            return self.stop() if reading.sure or self.now.reopened else self.check_stop()
+        value = candidate if reading.agrees else None if reading.about else reading.value
+        if value is not None and (reading.sure or value == candidate):
+            if value == self.outcome.value:
+                return self.leave_as_it_was()
+            self.change(proposed=0)
+            return self.correct(self.now.subject, Reading(Route.CORRECTION, value))
+        if not ((is_first_try or value is not None or reading.route is Route.REPEAT) and self.spend_a_correction()):
+            return self.leave_as_it_was()
+        return self.propose(candidate if value is None else value)
+
+    def leave_as_it_was(self) -> None:
+        self.change(proposed=0)
+        self.finish(Move.UNCHANGED)
+
+    def spend_a_correction(self) -> bool:
+        if is_left := self.now.corrections < MAX_CORRECTIONS:
+            self.change(corrections=self.now.corrections + 1)
+        return is_left
+
     def silence(self) -> None:
         self.change(silences=self.now.silences + 1)
         if self.outcome.status is QuestionStatus.NOT_ASKED:
@@ -223,7 +266,8 @@ class _Turn:
     def stop(self) -> None:
         reached = self.now.index
         outcomes = (*settle(self.form, self.now.outcomes, self.used_up)[0][:reached], *self.now.outcomes[reached:])
-        self.change(status=InterviewStatus.STOPPED, outcomes=outcomes)
+        is_whole = self.now.reopened and settle(self.form, outcomes, self.used_up)[1] is None
+        self.change(status=InterviewStatus.COMPLETED if is_whole else InterviewStatus.STOPPED, outcomes=outcomes)
         self.say(Move.STOP)
 
     def stay(self, move: Move | None = None, *, awaiting: Awaiting = Awaiting.ANSWER, gap: Gap | None = None) -> None:
@@ -248,7 +292,7 @@ class _Turn:
         index, intro = self.now.index, self.question.intro
         corrected_earlier = self.now.subject != index
         self.change(subject=index)
-        if corrected_earlier and self.has_turns_left and not self.answered:
+        if corrected_earlier and self.has_turns_left and not (self.answered or self.now.reopened):
             return self.reopen(intro)
         if self.outcome.status is QuestionStatus.NOT_ASKED:
             self.mark(QuestionStatus.UNCLEAR)
@@ -267,7 +311,7 @@ class _Turn:
 
     def advance(self, intro: str | None) -> None:
         outcomes, due = settle(self.form, self.now.outcomes, self.used_up)
-        self.change(outcomes=tuple(outcomes), **_NO_CANDIDATE)
+        self.change(outcomes=tuple(outcomes), reopened=False, **_NO_CANDIDATE)
         if due is None:
             self.change(status=InterviewStatus.COMPLETED)
             return self.say(Move.CLOSE)
@@ -283,42 +327,3 @@ class _Turn:
     def ask(self) -> None:
         self.change(awaiting=Awaiting.ANSWER)
         self.say(Move.ASK)
-
-    @property
-    def question(self) -> Question:
-        return self.form.questions[self.now.subject]
-
-    @property
-    def outcome(self) -> Outcome:
-        return self.now.outcomes[self.now.subject]
-
-    @property
-    def answered(self) -> bool:
-        return self.outcome.status is QuestionStatus.ANSWERED
-
-    @property
-    def following_up(self) -> bool:
-        """An answered question awaits an answer only when a resume has asked it again."""
-        return self.answered and self.now.awaiting is not Awaiting.ANSWER
-
-    @property
-    def has_turns_left(self) -> bool:
-        return self.now.turns < MAX_TURNS
-
-    @property
-    def used_up(self) -> set[int]:
-        return {index for index, turns in self.now.spent.items() if turns >= MAX_TURNS}
-
-    def mark(self, status: QuestionStatus, value: Value | None = None, qualifier: str = "") -> None:
-        outcomes = list(self.now.outcomes)
-        outcomes[self.now.subject] = self.outcome.changed_to(status, value, qualifier)
-        self.change(outcomes=tuple(outcomes))
-
-    def change(self, **fields: Any) -> None:
-        self.now = self.now.model_copy(update=fields)
-
-    def say(self, move: Move, *, value: Value | None = None, gap: Gap | None = None, qualified: bool = False) -> None:
-        self.directives.append(Directive(move, self.now.subject, value, gap, qualified))
-
-    def result(self) -> Step:
-        return Step(self.now, tuple(self.directives), self.about)

@@ -57,7 +57,9 @@ class Progress(BaseModel, frozen=True):
 
     `turns` counts the patient's turns while question `index` was up, and `spent` those of each question that a
     correction could bring back. `subject` is the question being talked about: `index`, or an earlier one while a
-    correction is sorted out. `candidate` is the value that was last read back for it.
+    correction is sorted out. `candidate` is the value that was last read back for it, and `proposed` how often, if it
+    would replace an answer that still stands. `corrections` counts those that cost no turn. The interview is
+    `reopened` when one came after the last question.
     """
 
     outcomes: tuple[Outcome, ...]
@@ -73,6 +75,9 @@ class Progress(BaseModel, frozen=True):
     last_answered: int | None = None
     paused: bool = False
     spent: dict[int, int] = {}
+    proposed: int = 0
+    corrections: int = 0
+    reopened: bool = False
 
     @property
     def answered(self) -> int:

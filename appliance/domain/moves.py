@@ -22,6 +22,8 @@ class Move(StrEnum):
     READ_BACK = "read_back"
     MISHEARD = "misheard"
     CORRECTED = "corrected"
+    UNCHANGED = "unchanged"
+    RECALL = "recall"
     GO_BACK = "go_back"
     ACCEPT_REFUSAL = "accept_refusal"
     MOVE_ON = "move_on"

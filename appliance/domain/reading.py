@@ -97,17 +97,30 @@ class Awaiting(StrEnum):
 
 
 @dataclass(frozen=True)
+class Answered:
+    question: Question
+    value: Value | None = None
+
+
+@dataclass(frozen=True)
 class Context:
-    """What the patient is replying to. `earlier` is the question that "no, I meant…" would be about."""
+    """What the patient is replying to.
+
+    `earlier` is the question that "no, I meant…" would be about, and `before` all that a correction may name.
+    """
 
     question: Question | None
     awaiting: Awaiting = Awaiting.ANSWER
     earlier: Question | None = None
+    before: tuple[Answered, ...] = ()
 
 
 @dataclass(frozen=True)
 class Reading:
-    """When `sure` is false, the device confirms before it acts. `agrees` is a yes or no to such a check."""
+    """When `sure` is false, the device confirms before it acts. `agrees` is a yes or no to such a check.
+
+    `about` is the id of the question that a correction names.
+    """
 
     route: Route
     value: Value | None = None
@@ -118,3 +131,4 @@ class Reading:
     affect: Affect = Affect.CALM
     decided_by: str = "rules"
     qualifier: str = ""
+    about: str = ""

@@ -159,7 +159,8 @@ async def _take(backend: Backend, session: Session, interview: InterviewConversa
     channel, screening = backend.channel(session, interview), session.screening
     screened = await screening.assess(said)
     may_be_a_call = bool(screening.calls.open or screened.need or screened.concerns)
-    if interview.over and not (may_be_a_call or said.prompt_id not in (None, channel.prompt_id)):
+    is_stale = said.prompt_id not in (None, channel.prompt_id)
+    if interview.over and not (may_be_a_call or is_stale or await interview.is_corrected_by(said.text)):
         raise HTTPException(409, "This interview is over. Start another.")
     async with contextlib.nullcontext() if may_be_a_call else _their_turn(backend, session):
         return _turn(channel, await channel.take(said))

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -86,6 +87,23 @@ def test_with_no_answer_nothing_is_marked_answered(form, data):
         reading = data.draw(readings([Route.VAGUE, Route.QUESTION, Route.REPEAT, Route.DIGRESSION]))
         step = frame.step(form, step.progress, reading)
     assert {status for status, _ in outcomes(step)} <= {"unclear", "unheard"}
+
+
+@given(forms, st.data())
+def test_no_run_of_named_corrections_keeps_an_interview_from_ending_or_loses_a_value(form, data):
+    step = frame.start(form)
+    for _ in range(len(form.questions) * (frame.MAX_TURNS + 1) + 3 * frame.MAX_CORRECTIONS):
+        before, reading = step.progress, data.draw(readings([r for r in Route if r is not Route.PAUSE]))
+        if before.status != "in_progress":
+            break
+        if reading and (named := frame.context(form, before).before) and data.draw(st.booleans()):
+            reading = replace(reading, route=Route.CORRECTION, about=data.draw(st.sampled_from(named)).question.id)
+        step = frame.step(form, before, reading)
+        assert step.directives
+        for old, new in zip(before.outcomes, step.progress.outcomes, strict=True):
+            assert old.value in (None, new.value, *(answer.value for answer in new.earlier))
+    assert step.progress.status != "in_progress"
+    assert step.progress.status == "stopped" or all(status != "not_asked" for status, _ in outcomes(step))
 
 
 def test_the_third_turn_forces_the_advance():

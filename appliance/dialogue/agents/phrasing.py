@@ -52,6 +52,8 @@ class Phrasing:
                 return as_sentence(question.intro or "")
             case Move.ASK:
                 return self._question(question)
+            case Move.RECALL:
+                return self.phrase("recall", question=as_sentence(question.text))
             case Move.FOLLOW_UP:
                 return self.phrase(f"follow_up_{directive.gap}")
             case Move.EXPLAIN:

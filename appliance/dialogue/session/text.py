@@ -50,6 +50,7 @@ class TextChannel:
             draft_seconds,
         )
         self._chats, self._chat = interview is None, session.chat() if session else None
+        self._just_ended: InterviewConversation | None = None
         self._replying = asyncio.Lock()
 
     async def begin(self) -> TextReply:
@@ -88,10 +89,12 @@ class TextChannel:
                 self._news() if await self._screening.hear(turn, announcer) else self._said(None, "cannot_now")
             )
         self._chat = self._chat if self._chat and not self._chat.paused else session.chat()
+        ended, self._just_ended = interview or self._just_ended, None
+        if corrects := bool(ended and not (is_stale or announcer.question) and await ended.is_corrected_by(turn.text)):
+            interview = ended
         conversation = interview or self._chat
-        only_calls = bool(
-            interview and (announcer.question or ((self.is_held_up or interview.over) and not interview.ask))
-        )
+        is_closed = interview and (self.is_held_up or interview.over) and not (interview.ask or corrects)
+        only_calls = bool(interview and (announcer.question or is_closed))
         # A second tap on a button that has gone must not answer the question that took its place.
         if only_calls and await session.screen(conversation, replace(turn, sure=turn.sure and not is_stale), announcer):
             return await self._news()
@@ -152,6 +155,7 @@ class TextChannel:
         if done or (interview.paused and self._chats):
             await interview.report()
             if self._chats:
+                self._just_ended = interview
                 self.interview, self.prompt_id, self.is_held_up = None, None, False
             return TextReply(text, None, done)
         return TextReply(text, interview.form.questions[interview.progress.subject].id, False)

@@ -18,7 +18,8 @@ from appliance.language.packs.hearing import HearingHints
 from appliance.language.packs.people import PeopleRules
 from appliance.language.packs.replies import Replies
 from appliance.language.packs.routes import Details, Moods, Routes
-from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, Part, Words, WordSet, YesNo
+from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, Part, Rates, Words, WordSet, YesNo
+from appliance.language.packs.slots import with_slots_filled
 from appliance.language.packs.spoken import Spoken
 from appliance.language.packs.talk import LifeTopic, MemoryRules, Talk
 
@@ -55,6 +56,7 @@ class Pack(Part, frozen=True):
     yes_no: YesNo
     numbers: Numbers
     choices: Choices
+    rates: Rates
     health: HealthWords
     routes: Routes
     details: Details
@@ -92,7 +94,10 @@ def packs_in(root: Path) -> dict[str, Pack]:
     shared = {key: contents["en"][key] for key in _SHARED_WITH_ENGLISH}
     for content in contents.values():
         content["prompts"] = contents["en"]["prompts"] | content.get("prompts", {})
-    packs = {code: Pack.model_validate(shared | content | {"code": code}) for code, content in contents.items()}
+    packs = {
+        code: Pack.model_validate(shared | with_slots_filled(content) | {"code": code})
+        for code, content in contents.items()
+    }
     for pack in packs.values():
         _check_keys(pack, packs["en"])
     return packs

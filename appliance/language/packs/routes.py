@@ -1,7 +1,7 @@
 """The shape of a pack's rules for what kind of reply some words are, and their mood."""
 
 from appliance.domain.reading import Affect, Gap, Route
-from appliance.language.packs.rules import Cue, Part
+from appliance.language.packs.rules import Cue, Part, Table
 
 
 class Routes(Part, frozen=True):
@@ -9,6 +9,13 @@ class Routes(Part, frozen=True):
     alone: dict[Route, Cue]
     plain_stop: Cue
     correction: Cue
+    second_thoughts: Table
+    answer_words: Table
+    speaker: Table
+    invites_more: Cue
+    nothing_more: Cue
+    enough: Table
+    pleasantries: Table
     resume: Cue
     proxy: Cue
     own_answers: Cue

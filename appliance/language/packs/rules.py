@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator
+from pydantic import BaseModel, BeforeValidator, model_validator
 
 
 def unaccented(text: str) -> str:
@@ -22,9 +22,16 @@ def any_of(alternatives: list[str] | str) -> re.Pattern[str]:
         raise ValueError(str(error)) from error
 
 
+def _any_phrase(table: str) -> re.Pattern[str]:
+    phrases = sorted((" ".join(phrase.split()) for phrase in table.split(",")), key=len, reverse=True)
+    return any_of("|".join(phrases))
+
+
 # One or a list of regular expressions over plain words (see understanding/words.py), matching whole words only.
 # A lone ~ stands for up to three words.
 Cue: TypeAlias = Annotated[re.Pattern[str], BeforeValidator(any_of)]
+# Plain words and phrases, with commas between them. The longest is taken.
+Table: TypeAlias = Annotated[re.Pattern[str], BeforeValidator(_any_phrase)]
 WordSet: TypeAlias = Annotated[frozenset[str], BeforeValidator(lambda words: unaccented(words).split())]
 
 
@@ -74,6 +81,9 @@ class YesNo(Part, frozen=True):
     leaning_no: Cue
     neither: Cue
     understatement: Cue
+    denies: Cue
+    disowning: Cue
+    litotes: Cue
     none_of: Cue
     partly: Cue
     granted: Cue
@@ -131,7 +141,6 @@ class Numbers(Part, frozen=True):
     or_less: Cue
     rates: dict[int, Cue]
     rate_words: Cue
-    regularly: Cue
     measures: dict[str, Cue]
     units: list[Cue]
 
@@ -152,12 +161,32 @@ class Numbers(Part, frozen=True):
     clock: Clock
 
 
+class Rates(Part, frozen=True):
+    """The English rates.toml explains each key."""
+
+    rewordings: dict[str, str]
+    times: Table
+    days: Table
+    day_parts: Table
+    other_days: Table
+    every: Table
+    within: Table
+    last: Table
+    last_after: Table
+    few: Table
+    many: Table
+    most: Table
+    nearly: Table
+    always: Table
+    of_the_time: Table
+    filler: Table
+
+
 class Choices(Part, frozen=True):
-    """A scale's keys are its steps, from 0 to 100. `days` captures a count, and `periods` are keyed by length."""
+    """A scale's keys are its steps, from 0 to 100."""
 
     scales: dict[str, dict[int, Cue]]
-    days: Cue
-    periods: dict[int, Cue]
+    opposite_prefixes: WordSet
     synonyms: list[Cue]
     positions: list[Cue]
     middle: Cue
@@ -171,6 +200,19 @@ class Choices(Part, frozen=True):
     undecided: Cue
     resuming: Cue
     nothing_but: Cue
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_scale_words(cls, table: dict[str, Any]) -> dict[str, Any]:
+        """A step's single words take any of the language's `endings`, after their last vowel or in its place."""
+        table = dict(table)
+        endings, scales = "|".join(table.pop("endings").split()), {k: dict(v) for k, v in table["scales"].items()}
+        for name, steps in table.pop("words").items():
+            for step, words in steps.items():
+                roots = "|".join(re.sub(r"[aeo]$", r"\g<0>?", word) for word in words.split())
+                inflected = f"{'|'.join(words.split())}|(?:{roots})(?:{endings})"
+                scales.setdefault(name, {})[step] = [*scales.get(name, {}).get(step, []), inflected]
+        return table | {"scales": scales}
 
 
 class Subject(Part, frozen=True):

@@ -43,7 +43,7 @@ def amounts_in(statement: str, pack: Pack) -> tuple[str, list[Amount]]:
     found, position = [], 0
     while match := NUMBER.search(words, position):
         amount = _with_rate(_ranged(_term(match, pack), words, pack), words, pack)
-        found.append(amount := _bounded(amount, words, pack))
+        found.append(amount := bounded(amount, words, pack))
         position = amount.end
     return words, found
 
@@ -60,7 +60,7 @@ def _with_ones(words: str, pack: Pack) -> str:
     """ "An hour" is one hour, but "twice a day" is a rate."""
 
     def one(match: re.Match[str]) -> str:
-        is_rate = NUMBER.search(words_before(words, match.start(), 2)) and _period_at(words, match.start(), pack)
+        is_rate = NUMBER.search(words_before(words, match.start(), 4)) and _period_at(words, match.start(), pack)
         halved = re.match(rf"\S+ {pack.numbers.plus.pattern} {_FRACTION}", words_after(words, match.end(), 3))
         return "1" if (unit_at(words, match.end() + 1, pack) or halved) and not is_rate else match.group()
 
@@ -183,7 +183,7 @@ def _period_at(words: str, position: int, pack: Pack) -> tuple[int, int] | None:
     return next(((days, match.end()) for days, match in periods if match), None)
 
 
-def _bounded(amount: Amount, words: str, pack: Pack) -> Amount:
+def bounded(amount: Amount, words: str, pack: Pack) -> Amount:
     """ "More than 3" starts just past 3, and "3 or more" at it."""
     rules, before = pack.numbers, words_before(words, amount.start, 4)
     after = words_after(words, amount.start, len(words[amount.start : amount.end].split()) + 4)

@@ -1,232 +1,123 @@
-"""The choice in a reply: by its label, by another word for the same step of a scale, or by its place in the list."""
+"""The choice in a reply: by its label, its number or its rate, by other words for it, or by its place in the list."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from appliance.domain.form import Question, Scalar
 from appliance.domain.reading import Found
 from appliance.language.packs.pack import Pack
-from appliance.language.understanding.amounts import NUMBER
+from appliance.language.understanding.amounts import NUMBER, amounts_in
 from appliance.language.understanding.counts import count_in, counted_options, point_in, scale_points
-from appliance.language.understanding.labels import Cues, label_cues, shares_a_word
-from appliance.language.understanding.leftovers import stands
-from appliance.language.understanding.mentions import Mention, mentions_in, negation_of, settled
-from appliance.language.understanding.numerals import in_digits
+from appliance.language.understanding.described import at_an_end, by_place, described_in
+from appliance.language.understanding.labels import names_and_glosses
+from appliance.language.understanding.numbers import nothing_in
+from appliance.language.understanding.periods import periods_in, reworded
+from appliance.language.understanding.rate_scales import RateScale
+from appliance.language.understanding.rates import Wording, beside, rates_in
+from appliance.language.understanding.said_rates import rate_said
 from appliance.language.understanding.verdicts import Topic
-from appliance.language.words import content, spoken, stems, without
-
-Steps = Mapping[int, Scalar]
-
-# On a scale from 0 to 100, by how much the nearest label must beat the next, and how near it must be.
-_CLEARLY_NEARER, _NEAR = 8, 30
-_SOME_DAYS, _MOST_DAYS, _NEARLY_ALL_DAYS = 40, 65, 88
-_WELL, _ILL = 85, 15
-_OTHER_WORDS = 4
-_BETWEEN = "between two choices"
+from appliance.language.words import content, without
 
 
 def choice_in(text: str, question: Question, pack: Pack) -> Found | None:
-    parts, topic = in_digits(text, pack), Topic(question.text, pack)
-    labels = {choice.value: " ".join(in_digits(choice.label, pack)) for choice in question.choices}
+    parts, labels = reworded(text, pack), _labels(question, pack)
     if len(whole := [value for value, label in labels.items() if label == " ".join(parts)]) == 1:
         return Found(whole[0])
-    if points := scale_points(question, pack):
-        labels |= {value: " ".join(in_digits(words, pack)) for value, (_, words) in points.items()}
-        by_number = point_in(text, question, points, pack)
-        described = {value: label for value, label in labels.items() if label}
-        ends_only = len(described) < len(labels)
-        by_words = _at_an_end(parts, topic, described) if ends_only else _in_words(parts, topic, labels)
-        if by_number and by_words and by_number.value != by_words.value:
-            return replace(by_number, sure=False) if any(map(NUMBER.search, parts)) else by_words
-        if ends_only and not by_number and any(map(NUMBER.search, parts)):
-            return None
-        return by_number if by_number and (by_number.sure or not by_words) else by_words
-    if options := counted_options(question, pack):
-        counted = count_in(text, question, options, pack)
-        if isinstance(counted, Found):
-            return counted
-        # "Often (about once a day)" is also "often".
-        labels = {choice.value: _name(choice.label, pack) for choice in question.choices}
-        found = _in_words(parts, topic, labels) or _by_place(text, question, pack)
-        return replace(found, sure=False) if found and counted and len(options) > len(labels) / 2 else found
-    return _in_words(parts, topic, labels, _by_place(text, question, pack))
+    points = scale_points(question, pack)
+    return _on_points(text, parts, question, points, pack) if points else _unnumbered(text, parts, question, pack)
+
+
+def _labels(question: Question, pack: Pack) -> dict[Scalar, str]:
+    return {choice.value: " ".join(reworded(choice.label, pack)) for choice in question.choices}
+
+
+def _on_points(
+    text: str, parts: Sequence[str], question: Question, points: Mapping[Scalar, tuple[int, str]], pack: Pack
+) -> Found | None:
+    """On "2 = Mildly (several days)", "two" is that point, and "two days" is not."""
+    choices = (c.model_copy(update={"label": points[c.value][1]}) if c.value in points else c for c in question.choices)
+    worded = question.model_copy(update={"choices": tuple(choices)})
+    described = {value: label for value, label in _labels(worded, pack).items() if label}
+    ends_only, has_number = len(described) < len(question.choices), any(map(NUMBER.search, parts))
+    if not ends_only and _counts_something(parts, pack):
+        return _unnumbered(text, parts, worded, pack)
+    by_number, topic = point_in(text, question, points, pack), Topic(question.text, pack)
+    if has_number and not by_number:
+        return None
+    words = [rest for part in parts if (rest := without(part, NUMBER))]
+    by_words = at_an_end(words, topic, described) if ends_only else _unnumbered(", ".join(words), words, worded, pack)
+    if by_number and by_words and by_number.value != by_words.value:
+        return replace(by_number, sure=False) if has_number else by_words
+    return by_number if by_number and (by_number.sure or not by_words) else by_words
+
+
+def _counts_something(parts: Sequence[str], pack: Pack) -> bool:
+    """Whether every number has a unit, a noun or a period."""
+    amounts = [amount for part in parts for amount in amounts_in(without(part, pack.numbers.not_a_number), pack)[1]]
+    counted = (a.unit or a.per_days or any(cue.fullmatch(a.noun) for cue in pack.numbers.units) for a in amounts)
+    rates = [rates_in(part, pack) for part in parts]
+    if any(rate.wording is not Wording.BARE or rate.days for each in rates for rate in each):
+        bare = any(rate.wording is Wording.BARE and not rate.days for each in rates for rate in each)
+        return not bare and any(map(NUMBER.search, parts))
+    return all(counted) and (bool(amounts) or any(map(NUMBER.search, parts)))
+
+
+def _unnumbered(text: str, parts: Sequence[str], question: Question, pack: Pack) -> Found | None:
+    labels, topic = _labels(question, pack), Topic(question.text, pack)
+    for names in names_and_glosses(question, pack):
+        if len(whole := [value for value, name in names.items() if name == " ".join(parts)]) == 1 and parts:
+            return Found(whole[0])
+    scale, options = RateScale.of(labels, question, pack), counted_options(question, pack)
+    if scale and (scale.periods or not options or any(r.days for part in parts for r in rates_in(part, pack))):
+        return _on_rates(text, parts, question, scale, topic)
+    if not options:
+        return described_in(parts, question, topic, by_place(text, question, pack))
+    counted = count_in(text, question, options, pack)
+    if isinstance(counted, Found):
+        # The two of "Major help (two people)" may be meant as its place in the list.
+        return counted if 2 * len(options) >= len(labels) else replace(counted, sure=False)
+    found = described_in(parts, _with_names(question, pack), topic) or by_place(text, question, pack)
+    return replace(found, sure=False) if found and counted and len(options) > len(labels) / 2 else found
+
+
+def _on_rates(text: str, parts: Sequence[str], question: Question, scale: RateScale, topic: Topic) -> Found | None:
+    pack, labels = topic.pack, _labels(question, topic.pack)
+    said = rate_said(parts, topic, scale.recall, " ".join(labels.values()))
+    by_rate = scale.option_for(said.rate) if said and said.rate else None
+    # "Often (about once a day)" is also "often".
+    named = _with_names(question, pack)
+    if said and by_rate:
+        rests = [rest for part in parts if (rest := beside(rates_in(part, pack), part, pack))]
+        by_name = described_in([rest for rest in rests if not pack.words.negation.fullmatch(rest)], named, topic)
+        is_rivalled = by_name and by_name.sure and by_name.value != by_rate.value
+        return Found(by_rate.value, by_rate.sure and said.sure and not is_rivalled)
+    if said and said.rate and said.rate.days:
+        # Between "Never" and "Every day", a rate may be "Sometimes".
+        by_name = described_in(parts, question, topic)
+        return by_name if by_name and by_name.value not in scale.options else None
+    if found := described_in(parts, named, topic):
+        # "Often" is not "Sometimes", where the next option is "Once a week".
+        names = _labels(named, pack)
+        is_named = all(names.values()) or any(names[each.value] in " ".join(parts) for each in named.chosen(found.value))
+        return found if is_named else replace(found, sure=False)
+    if found := by_place(text, question, pack):
+        return found
+    denies = Found(0) if len(parts) == 1 and topic.is_denied_by(parts[0]) else None
+    nothing, never = None if said else nothing_in(parts, topic) or denies, scale.never()
+    return Found(never.value, never.sure and nothing.sure) if nothing and never else None
+
+
+def _with_names(question: Question, pack: Pack) -> Question:
+    """With no label for an option that has no words beside its amount."""
+    choices = (choice.model_copy(update={"label": _name(choice.label, pack)}) for choice in question.choices)
+    return question.model_copy(update={"choices": tuple(choices)})
 
 
 def _name(label: str, pack: Pack) -> str:
-    """A counted option's words, where it has any beside its amount."""
-    words = " ".join(in_digits(label.partition("(")[0], pack))
-    rules = pack.numbers
+    name = label.partition("(")[0]
+    words, rules = " ".join(reworded(name, pack)), pack.numbers
+    if any(rate.days and rate.wording not in (Wording.ALWAYS, Wording.SHARE) for rate in rates_in(words, pack)):
+        return ""
     counting = (NUMBER, *rules.units, *rules.measures.values(), rules.or_more, rules.or_less, *rules.rates.values())
     is_amount = NUMBER.match(without(words, rules.more_than, rules.less_than, rules.at_least, rules.at_most))
-    return "" if is_amount or (NUMBER.search(words) and not content(without(words, *counting), pack)) else words
-
-
-def _at_an_end(parts: Sequence[str], topic: Topic, labels: Mapping[Scalar, str]) -> Found | None:
-    """Where only some points have words, "a little pain" is none of them, so the reply must be just those words."""
-    pack = topic.pack
-    bare = [without(part, pack.words.padding) for part in parts]
-    cues = label_cues(labels, pack)
-    for step in (0, 100):
-        cue = pack.choices.scales["amount"][step]
-        if len(ends := [value for value, label in labels.items() if cue.search(label)]) == 1:
-            cues.append((cue, ends[0], False))
-    mentions = mentions_in(bare, cues)
-    if len({mention.value for mention in mentions}) != 1:
-        return None
-    own = labels[next(value for value in labels if value == mentions[0].value)]
-    rest = without(" ".join(bare), *(cue for cue, value, _ in cues if value == mentions[0].value))
-    if pack.words.negation.search(rest):
-        return None
-    doubts = (pack.words.degree, pack.words.hedge, pack.words.not_so, pack.words.but, pack.choices.partly)
-    strays = content(rest, pack) - content(f"{topic.words} {own}", pack)
-    return Found(mentions[0].value, not strays and not any(cue.search(rest) for cue in doubts))
-
-
-def _in_words(
-    parts: Sequence[str], topic: Topic, labels: Mapping[Scalar, str], by_place: Found | None = None
-) -> Found | None:
-    pack = topic.pack
-    scale, steps = _scale(labels, pack)
-    cues = label_cues(labels, pack)
-    cues += [(cue, _nearest(step, steps), False) for step, cue in pack.choices.scales.get(scale, {}).items()]
-    if any(cue.fullmatch(" ".join(parts)) for cue, *_ in cues):  # "No better, no worse" is one phrase.
-        parts = [" ".join(parts)]
-    mentions = mentions_in(parts, cues)
-    mentions[1:-1] = [each for each in mentions[1:-1] if not pack.words.retraction.fullmatch(parts[each.part])]
-    if scale == "frequency":
-        mentions = _with_days(mentions, parts, topic, steps)
-    if mentions:
-        return _chosen(mentions, parts, topic, labels)
-    if any(map(pack.yes_no.neither.search, parts)):
-        return None
-    return by_place or _by_verdict(parts, topic, scale, steps) or _by_word(parts, labels, pack)
-
-
-def _scale(labels: Mapping[Scalar, str], pack: Pack) -> tuple[str, Steps]:
-    """The scale on which most labels lie, each on a step of its own."""
-    best: tuple[str, Steps] = ("", {})
-    for name, scale in pack.choices.scales.items():
-        cues: Cues = [(cue, step, True) for step, cue in scale.items()]
-        placed: dict[int, list[Scalar]] = {}
-        for value, label in labels.items():
-            if found := mentions_in([label], cues):
-                step = max(found, key=lambda each: each.end - each.start).value
-                assert isinstance(step, int)
-                placed.setdefault(step, []).append(value)
-        steps = {step: values[0] if len(values) == 1 else _BETWEEN for step, values in placed.items()}
-        if len(steps) > max(len(best[1]), len(labels) / 2):
-            best = name, steps
-    return best
-
-
-def _nearest(step: int, steps: Steps) -> Scalar:
-    """However little, something is not nothing."""
-    near = sorted((abs(step - other), other) for other in steps if other or not step)
-    clear = near[0][0] <= _NEAR and (len(near) == 1 or near[1][0] - near[0][0] >= _CLEARLY_NEARER)
-    return steps[near[0][1]] if clear or not near[0][0] else _BETWEEN
-
-
-def _with_days(mentions: list[Mention], parts: Sequence[str], topic: Topic, steps: Steps) -> list[Mention]:
-    """ "Ten days" is more than half of two weeks, and "twice a week" is less."""
-    counts = list(_day_counts(parts, topic, steps))
-    counting = {count.part for count in counts}
-    kept = [mention for mention in mentions if mention.direct or mention.part not in counting]
-    return sorted([*kept, *counts], key=lambda mention: (mention.part, mention.start))
-
-
-def _day_counts(parts: Sequence[str], topic: Topic, steps: Steps) -> Iterator[Mention]:
-    rules = topic.pack.choices
-    for index, part in enumerate(parts):
-        for match in () if topic.pack.words.negation.search(part) else rules.days.finditer(part):
-            sources = (part[match.start() :], topic.words)
-            periods = (days for words in sources for days, cue in rules.periods.items() if cue.search(words))
-            if period := next(periods, None):
-                for count in filter(None, match.groups()):
-                    share = int(count) / period
-                    step = _NEARLY_ALL_DAYS if share > 0.8 else _MOST_DAYS if share > 0.5 else _SOME_DAYS
-                    yield Mention(_nearest(step if share else 0, steps), index, *match.span(), direct=False)
-            break
-
-
-def _chosen(
-    mentions: Sequence[Mention], parts: Sequence[str], topic: Topic, labels: Mapping[Scalar, str]
-) -> Found | None:
-    pack, affirmed = topic.pack, []
-    known = content(" ".join([topic.words, *labels.values()]), pack)
-    strays = [len(content(part, pack) - known) > _OTHER_WORDS for part in parts]
-    doubted = [bool(pack.words.hedge.search(part) or pack.yes_no.neither.search(part)) for part in parts]
-    for before, mention in zip([None, *mentions], mentions, strict=False):
-        # In "not better it's worse", the negation is used up by "better".
-        since = min(before.end, mention.start) if before and before.part == mention.part else 0
-        negation = negation_of(mention, parts, pack, since)
-        retracts = since and pack.words.retraction.fullmatch(negation)  # "Afternoon no evening".
-        if not negation or retracts or pack.words.negation.search(parts[mention.part][mention.start : mention.end]):
-            affirmed.append(replace(mention, sure=not strays[mention.part] and not doubted[mention.part]))
-    kept = settled(affirmed, parts, pack, pack.words.retraction)
-    if not kept or kept[0].value == _BETWEEN:
-        return None
-    value = next(value for value in labels if value == kept[0].value)
-    own = {mention.part for mention in kept}
-    rest = [without(part, *(cue for cue, *_ in label_cues({value: labels[value]}, pack))) for part in parts]
-    if longer := _longer_label(value, rest, topic, labels):
-        return longer
-    # A label such as "On" is also in "I'm on the sofa".
-    is_small_word = not stems(labels[value], pack) and any(
-        each.direct and content(rest[each.part], pack) - known for each in kept
-    )
-    elsewhere = any(topic.is_about_another_time(rest[part]) for part in own)
-    direct = [mention for mention in affirmed if mention.direct]
-    sure = any(mention.sure for mention in kept) and stands(kept, direct, rest, topic)
-    return Found(value, sure and not is_small_word and not elsewhere)
-
-
-def _longer_label(value: Scalar, rest: Sequence[str], topic: Topic, labels: Mapping[Scalar, str]) -> Found | None:
-    """ "On, but wriggling" is "On with wriggly movements". With other words after it, "on" is only likely."""
-    pack = topic.pack
-    longer = {other: label for other, label in labels.items() if label.startswith(f"{labels[value]} ")}
-    said = stems(" ".join(part for part in rest if not pack.words.negation.search(part)), pack)
-    added = {other: stems(label.removeprefix(labels[value]), pack) for other, label in longer.items()}
-    touched = [other for other, words in added.items() if shares_a_word(said, words)]
-    if len(touched) == 1:
-        doubts = (pack.words.hedge, pack.words.not_so, pack.words.earlier, pack.health.ceased)
-        denies = pack.words.negation.search(longer[touched[0]])
-        return Found(touched[0], not denies and not any(cue.search(part) for cue in doubts for part in rest))
-    others = [without(part, pack.words.padding, pack.health.well) for part in rest]
-    unexplained = any(content(part, pack) and not pack.words.negation.search(part) for part in others)
-    return Found(value, sure=False) if longer and unexplained else None
-
-
-def _by_place(text: str, question: Question, pack: Pack) -> Found | None:
-    rules, choices, words = pack.choices, question.choices, spoken(text, pack)
-    places = [*zip(rules.positions, choices, strict=False), (rules.last, choices[-1])]
-    places += [(rules.middle, choices[len(choices) // 2])] if len(choices) % 2 else []
-    named = [(cue, choice) for cue, choice in places if cue.search(words)]
-    if len({choice.value for _, choice in named}) != 1 or pack.words.negation.search(words):
-        return None
-    cue, choice = named[0]
-    return Found(choice.value, sure=not content(without(words, cue, pack.words.padding), pack))
-
-
-def _by_verdict(parts: Sequence[str], topic: Topic, scale: str, steps: Steps) -> Found | None:
-    """ "Like a log" is the good end of how one slept, and "it doesn't hurt" is no pain, and never."""
-    verdict = topic.verdict(parts)
-    if verdict and scale == "quality":
-        value = _nearest(_WELL if verdict.value else _ILL, steps)
-    elif verdict and verdict.value and topic.asks_if_well is False and scale in ("frequency", "amount"):
-        value = steps.get(0, _BETWEEN)
-    else:
-        return None
-    return None if value == _BETWEEN else Found(value, verdict.sure)
-
-
-def _by_word(parts: Sequence[str], labels: Mapping[Scalar, str], pack: Pack) -> Found | None:
-    """ "My stick" for "With a stick". It is sure when all the label's own words are there."""
-    said = stems(" ".join(part for part in parts if not pack.words.negation.search(part)), pack)
-    named = {value: stems(label, pack) for value, label in labels.items()}
-    shared = set.intersection(*named.values())
-    touched = [value for value, words in named.items() if said & (words - shared)]
-    if len(touched) != 1 or pack.words.negation.search(labels[touched[0]]):
-        return None
-    doubts = (pack.words.hedge, pack.words.but, pack.words.exception, pack.words.not_so)
-    hedged = any(cue.search(part) for cue in doubts for part in parts)
-    return Found(touched[0], sure=named[touched[0]] - shared <= said and not hedged)
+    return "" if is_amount or (NUMBER.search(words) and not content(without(words, *counting), pack)) else name

@@ -10,6 +10,7 @@ from appliance.language.packs.pack import Pack
 from appliance.language.words import words_after, words_before
 
 _NEGATION_REACH = 4
+_DISOWNING_REACH = 80  # In letters.
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,23 @@ def negation_of(mention: Mention, parts: Sequence[str], pack: Pack, since: int =
     before = words_before(part[since : mention.start], mention.start - since, _NEGATION_REACH)
     if match := negation.search(before):
         return before[match.start() :]
+    if is_disowned(parts, mention.part, mention.start, pack) and not since:
+        return " ".join([*parts[max(mention.part - 1, 0) : mention.part], part[: mention.start]])
     after = words_after(part, mention.end, _NEGATION_REACH) if pack.words.negation_follows else ""
     return after if negation.search(after) else ""
+
+
+def disowned_from(parts: Sequence[str], index: int, pack: Pack) -> int | None:
+    """Where "I wouldn't say that…" ends in a statement. In German it begins in the one before."""
+    lead = f"{words_before(parts[index - 1], len(parts[index - 1]), _NEGATION_REACH)} " if index else ""
+    cue, own = pack.yes_no.disowning, parts[index][:_DISOWNING_REACH]
+    ends = [match.end() for match in cue.finditer(own)] + [match.end() - len(lead) for match in cue.finditer(lead + own)]
+    return min((end for end in ends if end > 0), default=None)
+
+
+def is_disowned(parts: Sequence[str], index: int, position: int, pack: Pack) -> bool:
+    start = disowned_from(parts, index, pack)
+    return start is not None and start <= position <= start + _DISOWNING_REACH
 
 
 def settled(

@@ -9,7 +9,7 @@ from appliance.language.packs.pack import Pack
 from appliance.language.understanding.amounts import NUMBER, Amount, amounts_in
 from appliance.language.understanding.asked import Asked
 from appliance.language.understanding.leftovers import stands
-from appliance.language.understanding.mentions import Mention, settled
+from appliance.language.understanding.mentions import Mention, is_disowned, settled
 from appliance.language.understanding.numerals import in_digits
 from appliance.language.understanding.verdicts import Topic
 from appliance.language.words import content, statements, without, words_after, words_before
@@ -52,7 +52,7 @@ def stated_in(text: str, asked: Asked) -> Stated | None:
         read = [amounts_in(_with_one_of(part, asked), pack) for part, _ in read]
     parts, found = [part for part, _ in read], dict(_mentions(read, asked))
     if not found:
-        nothing = _nothing(statements(text, pack), asked.topic)
+        nothing = nothing_in(statements(text, pack), asked.topic)
         return Stated(Amount(0, 0, 0, 0, 0), nothing.sure and stands([], [], parts, asked.topic)) if nothing else None
     mentions = list(found)
     if not (kept := settled(mentions, parts, pack, pack.words.retraction)):
@@ -71,7 +71,7 @@ def _with_one_of(part: str, asked: Asked) -> str:
 
 
 def _mentions(read: Sequence[tuple[str, list[Amount]]], asked: Asked) -> Iterator[tuple[Mention, Amount]]:
-    pack, rules = asked.pack, asked.pack.numbers
+    pack, rules, parts = asked.pack, asked.pack.numbers, [part for part, _ in read]
     for index, (part, amounts) in enumerate(read):
         rest = without(part, NUMBER, pack.words.padding, rules.estimate, *asked.counted, *rules.measures.values())
         others = content(without(rest, rules.over, rules.or_more, rules.or_less), pack) - asked.stems
@@ -83,7 +83,8 @@ def _mentions(read: Sequence[tuple[str, list[Amount]]], asked: Asked) -> Iterato
             (amount, fits), before = reading, words_before(part, said.start, 4)
             # In a sentence, the number may be about something else: "the bus was a six".
             framed = rules.estimate.search(before) or said.unit or any(c.fullmatch(said.noun) for c in asked.counted)
-            denied = pack.words.negation.search(without(before, pack.words.retraction, rules.at_most))
+            negated = pack.words.negation.search(without(before, pack.words.retraction, rules.at_most))
+            denied = negated or is_disowned(parts, index, said.start, pack)
             sure = fits and bool(framed or len(others) <= _OTHER_WORDS) and not (doubted or denied)
             value = (round(amount.low, 4), round(amount.high, 4), amount.per_days or 0)
             yield Mention(value, index, said.start, said.end, direct=False, sure=sure), amount
@@ -99,7 +100,7 @@ def _is_added_to(kept: Sequence[Mention], parts: Sequence[str], asked: Asked) ->
     return len(kept) > 1 and (len({each.part for each in kept}) == 1 or sum(map(bool, tails)) > 1)
 
 
-def _nothing(parts: Sequence[str], topic: Topic) -> Found | None:
+def nothing_in(parts: Sequence[str], topic: Topic) -> Found | None:
     """ "None", or "it doesn't hurt". On a scale that counts up to the best, neither is zero."""
     pack = topic.pack
     if any(pack.words.exception.search(part) or pack.yes_no.neither.search(part) for part in parts):

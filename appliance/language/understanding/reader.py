@@ -8,13 +8,16 @@ from appliance.domain.form import Kind, Question
 from appliance.domain.reading import Affect, Awaiting, Context, Found, Mood, Reading, Route
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.affect import mood
+from appliance.language.understanding.closing import nothing_to_add
 from appliance.language.understanding.concerns import ConcernFinder
+from appliance.language.understanding.corrections import Correction
+from appliance.language.understanding.double_negatives import twice_denied
 from appliance.language.understanding.replies import ReplyReader
 from appliance.language.understanding.reply_classifiers import ReplyClassifiers
 from appliance.language.understanding.routing import Router
 from appliance.language.understanding.urgency import NeedFinder
 from appliance.language.understanding.values import find_value, yes_or_no
-from appliance.language.words import after_last, plain, spoken, without
+from appliance.language.words import after_last, plain, spoken, statements, without
 
 _SHORT_ANSWER_WORDS = 4
 _LONGEST_OPENING_WORDS = 16
@@ -31,9 +34,9 @@ class Reader:
         self._router = Router(pack, classifiers)
 
     def read(self, text: str, context: Context) -> Reading:
-        reading = self._route(text, context)
-        if reading.route is Route.ANSWER:
-            reading = self.as_answer(text, context, reading)
+        if not (reading := nothing_to_add(text, context, self._pack)):
+            reading = self._route(text, context)
+            reading = self.as_answer(text, context, reading) if reading.route is Route.ANSWER else reading
         need = self.needs.find(text, asked=context.question.text if context.question else "")
         # A short answer to a closed question says nothing of the patient's mood, whatever its words.
         is_short_value = reading.value is not None and len(text.split()) <= _SHORT_ANSWER_WORDS
@@ -58,11 +61,14 @@ class Reader:
 
     def _route(self, text: str, context: Context) -> Reading:
         pack, words = self._pack, spoken(text, self._pack)
-        if context.earlier and pack.routes.correction.search(words):
-            return self._correction(text, words, context.earlier)
+        correction = Correction(text, context, pack)
+        if context.earlier and pack.routes.correction.search(words) and not correction.is_about_the_open_question:
+            return correction.reading() or self._correction(text, words, context.earlier)
         ruled = self._router.by_rule(text, words, context)
         if ruled and ruled.route is not Route.VAGUE:
             return self._unless_it_is_a_choice(text, context) or ruled
+        if not ruled and (reading := correction.reading()):
+            return reading
         if reading := self._check(text, words, context) or self._value(text, words, context):
             return reading
         # "Very well" and "okay" are made of padding, but they do answer "How are you?".
@@ -135,8 +141,9 @@ class Reader:
     def _with_assent(self, text: str, found: Found | None) -> Found | None:
         """Embeddings hardly tell a thing from its opposite, so the words must not point the other way."""
         pack, words = self._pack, plain(text, self._pack)
-        doubts = (pack.words.hedge, pack.words.contrast, pack.yes_no.neither, pack.yes_no.leaning_yes)
-        is_decided = found and (found.sure or found.qualifier)
+        rules = pack.yes_no
+        doubts = (pack.words.hedge, pack.words.contrast, rules.neither, rules.leaning_yes, rules.understatement)
+        is_decided = (found and (found.sure or found.qualifier)) or twice_denied(statements(text, pack), pack) is not None
         if not self._classifiers or is_decided or text.endswith("?") or any(cue.search(words) for cue in doubts):
             return found
         agrees = self._classifiers.assent(text)

@@ -6,17 +6,21 @@ from appliance.domain.form import Kind, Question
 from appliance.domain.reading import Found
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.choices import choice_in
+from appliance.language.understanding.double_negatives import twice_denied
 from appliance.language.understanding.leftovers import qualifier
 from appliance.language.understanding.multi import several_in
 from appliance.language.understanding.numbers import number_in
+from appliance.language.understanding.said_rates import count_from_rate, number_from
 from appliance.language.understanding.slips import mended
 from appliance.language.understanding.times import time_in
 from appliance.language.understanding.yes_no import yes_or_no_in
-from appliance.language.words import content, plain, without
+from appliance.language.words import content, plain, statements, without
 
 
 def find_value(text: str, question: Question, pack: Pack) -> Found | None:
     found = _read(text, question, pack)
+    if found and question.type is not Kind.YES_NO and _is_doubly_negative(text, question, pack):
+        found = replace(found, sure=False)
     if question.closed and not (found and found.sure) and (meant := mended(text, question, pack)):
         again = _read(meant[0], question, pack)
         if again and (again.sure or not found):
@@ -32,6 +36,8 @@ def _read(text: str, question: Question, pack: Pack) -> Found | None:
     match question.type:
         case Kind.YES_NO:
             return yes_or_no_in(text, question.text, pack)
+        case Kind.NUMBER if said := count_from_rate(text, question, pack):
+            return number_from(said, question)
         case Kind.NUMBER | Kind.DURATION:
             return number_in(text, question, pack)
         case Kind.CHOICE:
@@ -41,6 +47,13 @@ def _read(text: str, question: Question, pack: Pack) -> Found | None:
         case Kind.TIME:
             return time_in(text, question, pack)
     return None
+
+
+def _is_doubly_negative(text: str, question: Question, pack: Pack) -> bool:
+    """But for a label that is so itself, such as "Cannot walk without help"."""
+    if twice_denied(statements(text, pack), pack) is None:
+        return False
+    return not any(plain(choice.label, pack) == plain(text, pack) for choice in question.choices)
 
 
 def _qualified(found: Found | None, text: str, known: str, pack: Pack) -> Found | None:

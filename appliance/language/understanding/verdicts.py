@@ -12,7 +12,7 @@ from itertools import dropwhile
 from appliance.domain.reading import Found
 from appliance.language.packs.pack import Pack
 from appliance.language.packs.rules import HealthWords, Subject
-from appliance.language.understanding.mentions import Mention, mentions_in, negation_of
+from appliance.language.understanding.mentions import Mention, disowned_from, mentions_in, negation_of
 from appliance.language.words import content, statements, without
 
 
@@ -60,7 +60,9 @@ class Topic:
         found = []
         for mention in self._mentions(parts):
             index = mention.part
-            if mention.direct or not strays[index]:
+            # The "can't" of "I can't say" is no trouble.
+            is_in_a_preamble = not mention.direct and mention.start < (disowned_from(parts, index, self.pack) or 0)
+            if (mention.direct or not strays[index]) and not is_in_a_preamble:
                 read = self._read(mention, parts, negated[index], ceased[index])
                 found.append(replace(read, sure=False) if doubtful[index] else read)
         # "I fell, but I'm fine" is a fall, and "I fell last year, but not this week" is not settled here.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from appliance.domain.reading import Found
 from appliance.language.packs.pack import Pack
+from appliance.language.understanding.double_negatives import twice_denied
 from appliance.language.understanding.leftovers import is_contrast
 from appliance.language.understanding.mentions import Mention, mentions_in, negation_of, settled
 from appliance.language.understanding.verdicts import Topic
@@ -17,6 +18,17 @@ def yes_or_no_in(text: str, question: str, pack: Pack) -> Found | None:
     everything = statements(text, pack)
     if any(map(rules.understatement.search, everything)):
         return Found(True, sure=False)
+    if (inner := twice_denied(everything, pack)) is None:
+        return _plainly(text, everything, topic)
+    denied = _plainly(inner, [inner], topic)
+    opening = next((value for value, cue in ((True, rules.yes), (False, rules.no)) if cue.fullmatch(everything[0])), None)
+    if denied:
+        return Found(not denied.value, sure=opening is (not denied.value))
+    return None if opening is None else Found(opening, sure=False)
+
+
+def _plainly(text: str, everything: Sequence[str], topic: Topic) -> Found | None:
+    pack, rules = topic.pack, topic.pack.yes_no
     undecided = any(rules.neither.search(words) for words in (*everything, " ".join(everything)))
     if undecided and rules.neither.match(without(" ".join(everything), pack.words.padding)):
         return None

@@ -24,15 +24,15 @@ from appliance.domain.concern import Concern
 from appliance.domain.form import Question
 from appliance.domain.interview import InterviewStatus, Progress, Speaker, Trace, Turn
 from appliance.domain.moves import Move
-from appliance.domain.reading import Awaiting, Context, Mood, Reading, Route, Urgency
+from appliance.domain.reading import Awaiting, Context, Mood, Reading, Route
 from appliance.domain.turn import Completeness, Placement, UserTurn
-from appliance.domain.utterance import EVERYONE, Utterance, Voice
+from appliance.domain.utterance import EVERYONE, Voice
 from appliance.language.understanding.completeness import completeness
 from appliance.language.understanding.intents import Intents
 
 _MAX_JOINS = 5
 _ANYONES = (Route.STOP, Route.PAUSE, Route.REPEAT)  # A visitor may say these.
-_STILL_AT_IT = timedelta(minutes=30)
+_STILL_AT_IT, _JUST_ENDED = timedelta(minutes=30), timedelta(minutes=5)
 _WISHES, _FORGETTING = Intents(list(Wish), list(Wish)), Intents(["forget"], ["forget"])
 
 
@@ -85,7 +85,7 @@ class InterviewConversation(Conversation):
     def prompt_id(self) -> str:
         """Silence does not change it: the same question is still being asked. It is the same after a restart."""
         now = self.progress
-        state = now.status, now.index, now.subject, now.awaiting, now.turns - now.silences, now.paused
+        state = now.status, now.index, now.subject, now.awaiting, now.turns - now.silences, now.paused, now.corrections
         own = hashlib.sha256(repr((self.journal.interview.id, *map(str, state))).encode()).hexdigest()[:12]
         return super().prompt_id or own
 
@@ -161,6 +161,13 @@ class InterviewConversation(Conversation):
         intent = "repeat" if route is Route.REPEAT else _FORGETTING.of(turn.text, self.pack)
         return Remark(turn, intent, is_a_request=route in (Route.STOP, Route.PAUSE))
 
+    async def is_corrected_by(self, text: str) -> bool:
+        """Whether some words change an answer of an interview that was completed a moment ago."""
+        if not (self.over and text and self._now() - self.journal.interview.updated_at < _JUST_ENDED):
+            return False
+        reading = await asyncio.to_thread(self._patient.agents.reader.read, text, self.context())
+        return frame.reopens(self.progress, reading)
+
     async def prepare(self, turn: UserTurn) -> Plan:
         """Late words continue the patient's last turn, which is taken again whole, unless they are a command."""
         started, before, replaces = time.perf_counter(), self.progress, None
@@ -178,7 +185,9 @@ class InterviewConversation(Conversation):
         if turn.voice is Voice.OTHER and not self._proxy and reading.route not in _ANYONES:
             self._heard_another = True
             return Plan(turn, completeness=Completeness.WHOLE if turn.need else None)
-        if turn.before and (last := self._last) and not turn.need and (self.over or not is_command(reading)):
+        reopens = frame.reopens(before, reading)
+        may_join = not (turn.need or reopens) and (self.over or not is_command(reading))
+        if turn.before and (last := self._last) and may_join:
             before, replaces = last.before, last
             said = replace(
                 turn,
@@ -191,7 +200,7 @@ class InterviewConversation(Conversation):
             trace = self._trace(before, said.text, "")
             joined = await read(said.text, frame.context(self.form, before), trace.calls)
             reading = reconciled(last.reading or joined, joined, reading)
-        elif self.over:
+        elif self.over and not reopens:
             return Plan(turn, completeness=None)
         reading = as_heard(replace(reading, need=turn.need), said, self.form, before, self._patient)
         trace.route, trace.reading, trace.utterance_id = reading.route, asdict(reading), said.id
@@ -199,9 +208,10 @@ class InterviewConversation(Conversation):
         step = frame.step(self.form, before, reading)
         plan = self._plan(turn, _Taken(before, step, trace, said, reading, replaces, Wish(wish) if wish else None))
         is_answer, plan.joins, plan.affect = reading.route is Route.ANSWER, bool(replaces), reading.affect
-        plan.answers = is_answer and (not turn.need.request or reading.value is not None)
+        is_change = reading.route is Route.CORRECTION and reading.value is not None and reading.sure
+        plan.answers = is_change or (is_answer and (not turn.need.request or reading.value is not None))
         plan.teaches_voice = turn.placement is not Placement.ASIDE and not self._proxy
-        plan.flagged = self._flagged(before, step.progress)
+        plan.flagged = self._flagged(step)
         is_doubtful = turn.overheard and (reading.decided_by != "rules" or reading.route is Route.REFUSAL)
         plan.completeness = (
             None if is_doubtful else completeness(said, reading, frame.context(self.form, before), self.pack)
@@ -210,14 +220,15 @@ class InterviewConversation(Conversation):
 
     async def note_call(self, turn: UserTurn) -> None:
         turn = replace(turn, before="", before_id=None)
-        self._keep(self.journal.number(), turn, self.progress.subject, turn.role)
+        self.journal.keep(self.journal.number(), turn, self.progress.subject, turn.role, self._proxy)
         self._last, self._patient.last_heard = None, self._now()
         await self.journal.save()
 
-    def _flagged(self, before: Progress, after: Progress) -> frozenset[Concern]:
+    def _flagged(self, step: frame.Step) -> frozenset[Concern]:
         """What the question itself is about, if its answer raises the form's alert."""
         asked_about = self._patient.agents.reader.concerns.asked_about
-        return asked_about(self.form.questions[before.subject].text) if self._flags.would_raise(after) else frozenset()
+        is_flagged = self._flags.would_raise(step.progress)
+        return asked_about(self.form.questions[step.about].text) if is_flagged else frozenset()
 
     def _after_silence(self, turn: UserTurn) -> Plan:
         step = frame.step(self.form, self.progress, None)
@@ -248,7 +259,7 @@ class InterviewConversation(Conversation):
         started, journal, turn, reading = time.perf_counter(), self.journal, taken.turn, taken.reading
         # A form's alert goes first: after a kill between the two, the question is asked again.
         is_quotable = not turn.confidential and (
-            turn.audience is EVERYONE or self._flagged(taken.before, taken.step.progress).issuperset(turn.concerns)
+            turn.audience is EVERYONE or self._flagged(taken.step).issuperset(turn.concerns)
         )
         await self._flags.update(taken.step.progress, turn if is_quotable else UserTurn())
         taken.turn_number, taken.trace_number = journal.number(), journal.number()
@@ -257,12 +268,13 @@ class InterviewConversation(Conversation):
             journal.traces[earlier.trace_number] = earlier.trace
         if reading:
             awaited = taken.before.awaiting
+            follows_up = awaited is Awaiting.FOLLOW_UP and taken.step.about == taken.before.subject
             role = (
                 awaited
                 if awaited in (Awaiting.READ_BACK, Awaiting.STOP_CHECK) and reading.agrees is not None
                 else reading.route
             )
-            said = self._keep(taken.turn_number, turn, taken.step.about, role, follow_up=awaited is Awaiting.FOLLOW_UP)
+            said = journal.keep(taken.turn_number, turn, taken.step.about, role, self._proxy, follow_up=follows_up)
             telling = reading.route in (Route.ANSWER, Route.DIGRESSION) and turn.placement is not Placement.ASIDE
             if turn.voice is Voice.PATIENT or (turn.voice is Voice.UNKNOWN and not self._proxy):
                 remark = said if telling and not turn.concerns else None
@@ -283,24 +295,6 @@ class InterviewConversation(Conversation):
         taken.trace.timings_ms["store"] = _milliseconds_since(started)
         lines = unsaved(lines, self.pack, is_news=not had_failed) if journal.failure else list(lines)
         return Reply(lines, taken.trace, partial(self._record_reply, taken.trace_number, {}), self._now)
-
-    def _keep(self, number: int, turn: UserTurn, question: int, role: str, *, follow_up: bool = False) -> Utterance:
-        said = self.journal.utterances[turn.id] = turn.utterance(self._now())
-        self.journal.turns[number] = Turn(
-            question=question,
-            speaker=Speaker.PATIENT,
-            text=turn.text,
-            role=role,
-            at=self._now(),
-            follow_up=follow_up,
-            transcribed=turn.transcribed,
-            urgent=turn.need.urgency is not Urgency.NONE,
-            sure=turn.sure,
-            voice=turn.voice,
-            answered_by="" if turn.voice is Voice.PATIENT else self._proxy,
-            utterance_id=turn.id,
-        )
-        return said
 
     async def _record_reply(self, trace_number: int, numbers: dict[int, int], reply: Reply) -> None:
         for position, said in reply.spoken.items():

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.domain.errors import BedsideError
-from appliance.domain.interview import Interview, Trace, Turn
-from appliance.domain.utterance import Utterance
+from appliance.domain.interview import Interview, Speaker, Trace, Turn
+from appliance.domain.reading import Urgency
+from appliance.domain.turn import UserTurn
+from appliance.domain.utterance import Utterance, Voice
 from appliance.records.reports.copies import copy_reports
 from appliance.records.reports.export import write_reports
 
@@ -29,12 +31,31 @@ class Journal:
         self.report: Path | None = None
         self.is_unreported = False
         self._records, self._folders, self._tasks = patient.records, patient.reports, patient.tasks
-        self._numbers = count(next_number)
+        self._numbers, self._now = count(next_number), patient.now
         self._saving, self._exporting = asyncio.Lock(), asyncio.Lock()
         self._retrying: asyncio.Task[None] | None = None
 
     def number(self) -> int:
         return next(self._numbers)
+
+    def keep(self, number: int, turn: UserTurn, question: int, role: str, proxy: str, *, follow_up: bool = False) -> Utterance:
+        """The patient's words, or those of `proxy`, until the next save."""
+        said = self.utterances[turn.id] = turn.utterance(self._now())
+        self.turns[number] = Turn(
+            question=question,
+            speaker=Speaker.PATIENT,
+            text=turn.text,
+            role=role,
+            at=self._now(),
+            follow_up=follow_up,
+            transcribed=turn.transcribed,
+            urgent=turn.need.urgency is not Urgency.NONE,
+            sure=turn.sure,
+            voice=turn.voice,
+            answered_by="" if turn.voice is Voice.PATIENT else proxy,
+            utterance_id=turn.id,
+        )
+        return said
 
     async def save(self) -> None:
         """Words are let go only once they are stored, so that no later save can store a value without them."""

@@ -36,8 +36,6 @@ def is_command(reading: Reading) -> bool:
 
 def reconciled(first: Reading, joined: Reading, late: Reading) -> Reading:
     """Late words never undo an answer by wandering off, and never change its value without a read-back."""
-    if late.route is Route.CORRECTION and late.value is not None:  # Only after the last question.
-        return replace(late, route=Route.ANSWER)
     if first.route is Route.ANSWER and (joined.route is not Route.ANSWER or first.agrees is not None):
         return first
     if first.value is not None and joined.value != first.value:

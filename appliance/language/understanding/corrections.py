@@ -1,0 +1,238 @@
+"""Words that change an earlier answer, found by what they name: "Sorry, the pain was actually eight".
+
+A change is sure when the words own up to one, name one question, give its value and say nothing else. With less than
+that it is only proposed, and the old answer stands until the patient agrees.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from appliance.domain.form import Kind, Question
+from appliance.domain.reading import Answered, Awaiting, Context, Found, Reading, Route
+from appliance.language.packs.pack import Pack
+from appliance.language.understanding.amounts import NUMBER
+from appliance.language.understanding.labels import shares_a_word
+from appliance.language.understanding.numerals import in_digits
+from appliance.language.understanding.values import find_value
+from appliance.language.understanding.verdicts import Topic
+from appliance.language.words import clause_spans, clauses, content, plain, spoken, stems, without
+
+_LONGEST_WORDS = 30
+_OTHER_WORDS = 2
+_MOST_TRIED = 8
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """What a question is about: its own words, and the pack's other words for the same things."""
+
+    question: Question
+    pack: Pack
+
+    @cached_property
+    def _cues(self) -> list[re.Pattern[str]]:
+        return [cue for each in Topic(self.question.text, self.pack).subjects for cue in (each.names, each.ill)]
+
+    @cached_property
+    def _words(self) -> str:
+        """Without those that any answer may hold, such as "ten", "worse" and "trouble"."""
+        pack, words = self.pack, " ".join(in_digits(self.question.text, self.pack))
+        steps = (cue for scale in pack.choices.scales.values() for cue in scale.values())
+        rest = without(words, NUMBER, *steps, pack.health.well, pack.health.ill, pack.words.negation)
+        return without(rest, pack.rates.times, pack.numbers.how_many, pack.routes.answer_words)
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        labels = " ".join(plain(choice.label, self.pack) for choice in self.question.choices)
+        return content(self._words, self.pack) - content(labels, self.pack)
+
+    def places_in(self, words: str) -> set[int]:
+        """The place of each word that names it."""
+        places = {words.count(" ", 0, match.start()) for cue in self._cues for match in cue.finditer(words)}
+        own = (place for place, word in enumerate(words.split()) if shares_a_word(stems(word, self.pack), self._stems))
+        return places | set(own)
+
+    def is_all_in(self, words: str) -> bool:
+        """ "Pain" is not all of "chest pain"."""
+        said = [cue for cue in self._cues if cue.search(words)]
+        left = content(without(self._words, *said), self.pack) & self._stems
+        return all(shares_a_word({stem}, stems(words, self.pack)) for stem in left)
+
+    def rank(self, words: str) -> tuple[int, bool]:
+        named = len({words.split()[place] for place in self.places_in(words)})
+        return named, bool(named) and self.is_all_in(words)
+
+    def others_in(self, words: str) -> str:
+        own = stems(plain(" ".join([self.question.text, *(c.label for c in self.question.choices)]), self.pack), self.pack)
+        return " ".join(word for word in without(words, *self._cues).split() if not stems(word, self.pack) <= own)
+
+
+class Correction:
+    """One utterance, which may or may not be one."""
+
+    def __init__(self, text: str, context: Context, pack: Pack) -> None:
+        self._text, self._context, self._pack, self._words = text, context, pack, spoken(text, pack)
+        rules = pack.routes
+        self._is_outright = any(map(rules.correction.search, [self._words, *clauses(text, pack)]))
+        self._is_marked = self._is_outright or bool(rules.second_thoughts.search(self._words))
+        is_answered = any(each.question == context.question for each in context.before)
+        self._open = None if is_answered else context.question
+
+    def reading(self) -> Reading | None:
+        """None for "No, I meant seven" too, if that is about the last answer."""
+        if not self._context.before or len(self._words.split()) > _LONGEST_WORDS or not self._may_be_one():
+            return None
+        ranks = {each.question.id: _Subject(each.question, self._pack).rank(self._words) for each in self._context.before}
+        best = max(ranks.values())
+        rival = _Subject(self._open, self._pack).rank(self._words) if self._open else (0, False)
+        if not best[0]:
+            return None if rival[0] else self._by_value()
+        if best < rival or (best == rival and not (self._is_outright or self._pack.words.earlier.search(self._words))):
+            return None
+        named = [each for each in reversed(self._context.before) if ranks[each.question.id] == best][:_MOST_TRIED]
+        return self._by_name(named, is_plain=len(named) == 1 and best[0] > rival[0])
+
+    @property
+    def is_about_the_open_question(self) -> bool:
+        earlier = self._context.earlier
+        if not self._open or not earlier:
+            return False
+        own, last = (_Subject(question, self._pack).rank(self._words) for question in (self._open, earlier))
+        return own > last
+
+    def _may_be_one(self) -> bool:
+        """With no word of regret, it takes a number, or a reply that does not answer its own question."""
+        if self._is_marked:
+            return True
+        if not self._open or self._context.awaiting is not Awaiting.ANSWER or "?" in self._text:
+            return False
+        if self._open.closed:
+            return not self._answers_the_open_question
+        return any(map(NUMBER.search, in_digits(self._text, self._pack)))
+
+    @cached_property
+    def _answers_the_open_question(self) -> bool:
+        return bool(self._open and self._open.closed and find_value(self._text, self._open, self._pack))
+
+    @property
+    def _takes_any_words(self) -> bool:
+        question, awaiting = self._context.question, self._context.awaiting
+        return awaiting is Awaiting.FOLLOW_UP or bool(question and not question.closed)
+
+    def _by_name(self, named: Sequence[Answered], *, is_plain: bool) -> Reading | None:
+        for earlier in named:
+            if earlier.question.closed and (found := self._change_to(earlier)):
+                return Reading(Route.CORRECTION, found.value, found.sure and is_plain, about=earlier.question.id)
+        question = named[0].question
+        if not question.closed:
+            is_stray = self._is_marked and is_plain and not (self._takes_any_words or self._answers_the_open_question)
+            if self._is_outright or (is_stray and "?" not in self._text):
+                has_words = bool(stems(_Subject(question, self._pack).others_in(self._bare(self._said)), self._pack))
+                return Reading(Route.CORRECTION, sure=has_words, about=question.id) if has_words or self._is_outright else None
+        return Reading(Route.CORRECTION, sure=False, about=question.id) if self._is_outright else None
+
+    def _change_to(self, earlier: Answered) -> Found | None:
+        pack, question, subject = self._pack, earlier.question, _Subject(earlier.question, self._pack)
+        if not self._is_marked and (earlier.value is None or (self._takes_any_words and question.type is not Kind.NUMBER)):
+            return None
+        others = subject.others_in(self._bare(self._said))
+        if question.type is not Kind.YES_NO:
+            steps = (cue for scale in pack.choices.scales.values() for cue in scale.values())
+            others = without(others, NUMBER, *steps, *pack.numbers.measures.values(), pack.numbers.over)
+        strays = len(content(without(others, pack.words.negation, pack.health.well, pack.health.ill), pack))
+        if strays > _OTHER_WORDS and not self._is_outright:
+            return None
+        is_yes_no = question.type is Kind.YES_NO
+        found = self._yes_or_no(subject) if is_yes_no else self._value_after_name(subject, earlier)
+        if not found or found.value == earlier.value:
+            return None
+        doubts = (
+            not self._is_marked or question.self_harm or "?" in self._text,
+            self._answers_the_open_question and not self._is_outright,
+            self._context.awaiting is Awaiting.FOLLOW_UP and not self._is_outright,
+            # "The pain was eight yesterday" may change nothing, but "I did fall on Tuesday" does.
+            strays or not subject.is_all_in(self._words) if is_yes_no else stems(without(others, pack.words.negation), pack),
+        )
+        return Found(found.value, found.sure and not any(doubts))
+
+    def _yes_or_no(self, subject: _Subject) -> Found | None:
+        """From the clause that names it on, as a "no" before that may answer the open question."""
+        pack, said = self._pack, self._said
+        starts = [start for start, end in clause_spans(said) if subject.places_in(plain(said[start:end], pack))]
+        words = ", ".join(clauses(said[starts[0] :] if starts else said, pack))
+        if (opening := pack.yes_no.no.match(words)) and starts and pack.words.retraction.fullmatch(opening.group()):
+            words = words[opening.end() :].strip()
+        # "About the fall" only points at the question.
+        cues = (pack.routes.speaker, pack.words.negation, pack.yes_no.yes)
+        is_a_statement = any(cue.search(part) for cue in cues for part in words.split(", "))
+        is_asking = "?" in self._text and not self._is_outright
+        return find_value(words, subject.question, pack) if is_a_statement and not is_asking else None
+
+    def _value_after_name(self, subject: _Subject, earlier: Answered) -> Found | None:
+        """In "eight, with the pain" the value comes first, and is more likely the open question's."""
+        pack, question, tokens = self._pack, earlier.question, self._said.split()
+        first = next((n for n, token in enumerate(tokens) if subject.places_in(plain(token, pack))), None)
+        whole = find_value(self._said, question, pack)
+        after = whole if first is None else find_value(" ".join(tokens[first:]), question, pack)
+        if whole and whole == after and whole.value != earlier.value:
+            return whole
+        if whole and not after and self._answers_the_open_question and not self._is_outright:
+            return None
+        found = whole if whole and whole.value != earlier.value else self._last_value(earlier)
+        return found and Found(found.value, sure=False)
+
+    def _last_value(self, earlier: Answered) -> Found | None:
+        """The eight of "I said six but it was eight", and of "from six to eight", but not of "six or eight"."""
+        pack, tokens = self._pack, self._said.split()
+        said_before = (find_value(" ".join(tokens[:end]), earlier.question, pack) for end in range(1, len(tokens)))
+        cut = next((end for end, each in enumerate(said_before, 1) if each and each.value == earlier.value), None)
+        if cut is None or pack.choices.undecided.match(plain(rest := " ".join(tokens[cut:]), pack)):
+            return None
+        return find_value(rest, earlier.question, pack)
+
+    def _by_value(self) -> Reading | None:
+        """ "Sorry, I meant worse" names nothing, but fits only an answer further back."""
+        pack, last = self._pack, self._context.earlier
+        if not self._is_marked or self._context.awaiting is not Awaiting.ANSWER or not self._said.strip():
+            return None
+        if self._is_outright and last and last.closed and find_value(self._said, last, pack):
+            return None
+        if not self._is_outright and (self._answers_the_open_question or "?" in self._text):
+            return None
+        kinds = [Kind.NUMBER] if self._takes_any_words and not self._is_outright else list(Kind)
+        fitting = [each for each in reversed(self._context.before) if each.question.closed and each.question.type in kinds]
+        for earlier in fitting[:_MOST_TRIED]:
+            question = earlier.question
+            if question.type is Kind.YES_NO and not self._is_outright:
+                continue
+            found = find_value(self._said, question, pack) or self._last_value(earlier)
+            rest = without(_Subject(question, pack).others_in(self._bare(self._said)), NUMBER, pack.words.negation)
+            if found and found.value != earlier.value and not content(without(rest, pack.yes_no.yes), pack):
+                return Reading(Route.CORRECTION, found.value, sure=False, about=question.id)
+        return None
+
+    def _bare(self, text: str) -> str:
+        pack = self._pack
+        return without(" ".join(in_digits(text, pack)), pack.words.padding, pack.numbers.estimate, pack.words.rethink)
+
+    @cached_property
+    def _said(self) -> str:
+        """The text as written, less the words of regret. "8:30" would lose its sense as plain words."""
+        pack, rules = self._pack, self._pack.routes
+        tokens = [(token, words) for token in self._text.split() if (words := spoken(token, pack))]
+        starts = list(accumulate((len(words) + 1 for _, words in tokens), initial=0))
+        joined = " ".join(words for _, words in tokens)
+        spans = [match.span() for cue in (rules.second_thoughts, rules.answer_words) for match in cue.finditer(joined)]
+        for start in starts[:-1] if self._is_outright else ():
+            if match := rules.correction.match(joined[start:]):
+                spans.append((0, start + match.end()))
+        kept = []
+        for (token, words), start in zip(tokens, starts, strict=False):
+            # The "no" of "no, wait" goes with it.
+            end = start + len(words) + 2 * bool(pack.words.retraction.fullmatch(words))
+            is_cut = any(first < end and start < last for first, last in spans)
+            kept.append(("," if token[-1] in ",.;:!" and kept else "") if is_cut else token)
+        return " ".join(filter(None, kept)).strip(", ")
