@@ -214,7 +214,9 @@ class _Turn(TurnState):
         return self.correct(target, reading) if reading.sure else self.propose(reading.value)
 
     def propose(self, value: Value | None) -> None:
-        self.change(candidate=value, candidate_qualifier="", proposed=self.now.proposed + 1, awaiting=Awaiting.READ_BACK)
+        self.change(
+            candidate=value, candidate_qualifier="", proposed=self.now.proposed + 1, awaiting=Awaiting.READ_BACK
+        )
         self.say(Move.READ_BACK, value=value)
 
     def settle_proposal(self, reading: Reading | None) -> None:

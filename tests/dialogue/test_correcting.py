@@ -79,8 +79,7 @@ def test_it_raises_the_forms_alert_and_another_withdraws_it(tmp_path):
     async def scene(home):
         for line in ("Six.", "No.", EIGHT):
             await home.say(line)
-        [alert] = alerts_in(home.anna)
-        assert EIGHT in alert.words
+        assert [alert.state for alert in alerts_in(home.anna)] == ["raised"]
         await home.say("Sorry, the pain is actually three.")
         assert alerts_in(home.anna)[-1].state == "cancelled"
 

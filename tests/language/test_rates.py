@@ -19,7 +19,12 @@ WORDS = {
         "once": "once",
         "times": ["{} times"],
         "range": ["{}-{} times", "{} to {} times"],
-        "or_more": ["{n} or more times {per}", "At least {n} times {per}", "{n}+ times {per}", "{n} times {per} or more"],
+        "or_more": [
+            "{n} or more times {per}",
+            "At least {n} times {per}",
+            "{n}+ times {per}",
+            "{n} times {per} or more",
+        ],
         "less": "Less than once {}",
         "per": {1: ["a day", "per day", "daily"], 7: ["a week", "per week", "each week"], 28: ["a month", "per month"]},
         "every": ["every {} days", "once every {} days"],

@@ -19,7 +19,7 @@ class Routes(Part, frozen=True):
     resume: Cue
     proxy: Cue
     own_answers: Cue
-    relations: Cue
+    relations: Table
     patient_named: Cue
     asks: Cue
 

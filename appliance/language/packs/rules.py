@@ -63,9 +63,9 @@ class Words(Part, frozen=True):
     but: Cue
     only: Cue
     exception: Cue
-    earlier: Cue
+    earlier: Table
     other_time: Cue
-    now: Cue
+    now: Table
     not_so: Cue
 
 
@@ -89,7 +89,7 @@ class YesNo(Part, frozen=True):
     granted: Cue
     recently: Cue
     no_longer: Cue
-    ever: Cue
+    ever: Table
     prompt: str
 
 
@@ -191,14 +191,14 @@ class Choices(Part, frozen=True):
     positions: list[Cue]
     middle: Cue
     last: Cue
-    partly: Cue
+    partly: Table
     every: Cue
     both: Cue
     none: Cue
-    listing: Cue
+    listing: Table
     either: Cue
     undecided: Cue
-    resuming: Cue
+    resuming: Table
     nothing_but: Cue
 
     @model_validator(mode="before")

@@ -11,11 +11,12 @@ _TABLES = ("words", "yes_no", "numbers", "choices", "rates", "routes")
 
 
 def with_slots_filled(content: Mapping[str, Any]) -> dict[str, Any]:
-    """In these tables, `{words.hesitations}` is any pattern of that list."""
+    """In these tables, `{words.hesitations}` is any entry of that list or word table."""
 
     def any_pattern(slot: re.Match[str]) -> str:
         patterns: Any = reduce(getitem, slot[1].split("."), content)
-        return f"(?:{'|'.join(filled(patterns))})"
+        listed = [phrase.strip() for phrase in patterns.split(",")] if isinstance(patterns, str) else patterns
+        return f"(?:{'|'.join(filled(listed))})"
 
     def filled(value: Any) -> Any:
         if isinstance(value, dict):

@@ -82,7 +82,10 @@ def _unnumbered(text: str, parts: Sequence[str], question: Question, pack: Pack)
 
 def _on_rates(text: str, parts: Sequence[str], question: Question, scale: RateScale, topic: Topic) -> Found | None:
     pack, labels = topic.pack, _labels(question, topic.pack)
-    said = rate_said(parts, topic, scale.recall, " ".join(labels.values()))
+    if (placed := by_place(text, question, pack)) and placed.sure and not any(periods_in(part, pack) for part in parts):
+        return placed
+    known = " ".join(beside(rates_in(label, pack), label, pack) for label in labels.values())
+    said = rate_said(parts, topic, scale.recall, known)
     by_rate = scale.option_for(said.rate) if said and said.rate else None
     # "Often (about once a day)" is also "often".
     named = _with_names(question, pack)
@@ -98,10 +101,12 @@ def _on_rates(text: str, parts: Sequence[str], question: Question, scale: RateSc
     if found := described_in(parts, named, topic):
         # "Often" is not "Sometimes", where the next option is "Once a week".
         names = _labels(named, pack)
-        is_named = all(names.values()) or any(names[each.value] in " ".join(parts) for each in named.chosen(found.value))
+        is_named = all(names.values()) or any(
+            names[each.value] in " ".join(parts) for each in named.chosen(found.value)
+        )
         return found if is_named else replace(found, sure=False)
-    if found := by_place(text, question, pack):
-        return found
+    if placed and not said:
+        return placed
     denies = Found(0) if len(parts) == 1 and topic.is_denied_by(parts[0]) else None
     nothing, never = None if said else nothing_in(parts, topic) or denies, scale.never()
     return Found(never.value, never.sure and nothing.sure) if nothing and never else None

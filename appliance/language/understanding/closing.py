@@ -12,6 +12,8 @@ def nothing_to_add(text: str, context: Context, pack: Pack) -> Reading | None:
     is_follow_up = context.awaiting is Awaiting.FOLLOW_UP
     if not question or not (is_follow_up or context.awaiting is Awaiting.ANSWER):
         return None
+    if "?" in text or rules.anywhere[Route.REPEAT].search(words):
+        return None
     asked = plain(question.text, pack)
     invites_more = bool(rules.invites_more.search(asked)) and not is_follow_up
     is_closed = question.closed and not is_follow_up

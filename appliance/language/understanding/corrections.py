@@ -4,70 +4,22 @@ A change is sure when the words own up to one, name one question, give its value
 that it is only proposed, and the old answer stands until the patient agrees.
 """
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from appliance.domain.form import Kind, Question
+from appliance.domain.form import Kind
 from appliance.domain.reading import Answered, Awaiting, Context, Found, Reading, Route
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.amounts import NUMBER
-from appliance.language.understanding.labels import shares_a_word
 from appliance.language.understanding.numerals import in_digits
+from appliance.language.understanding.subjects import Subject
 from appliance.language.understanding.values import find_value
-from appliance.language.understanding.verdicts import Topic
 from appliance.language.words import clause_spans, clauses, content, plain, spoken, stems, without
 
 _LONGEST_WORDS = 30
 _OTHER_WORDS = 2
 _MOST_TRIED = 8
-
-
-@dataclass(frozen=True)
-class _Subject:
-    """What a question is about: its own words, and the pack's other words for the same things."""
-
-    question: Question
-    pack: Pack
-
-    @cached_property
-    def _cues(self) -> list[re.Pattern[str]]:
-        return [cue for each in Topic(self.question.text, self.pack).subjects for cue in (each.names, each.ill)]
-
-    @cached_property
-    def _words(self) -> str:
-        """Without those that any answer may hold, such as "ten", "worse" and "trouble"."""
-        pack, words = self.pack, " ".join(in_digits(self.question.text, self.pack))
-        steps = (cue for scale in pack.choices.scales.values() for cue in scale.values())
-        rest = without(words, NUMBER, *steps, pack.health.well, pack.health.ill, pack.words.negation)
-        return without(rest, pack.rates.times, pack.numbers.how_many, pack.routes.answer_words)
-
-    @cached_property
-    def _stems(self) -> set[str]:
-        labels = " ".join(plain(choice.label, self.pack) for choice in self.question.choices)
-        return content(self._words, self.pack) - content(labels, self.pack)
-
-    def places_in(self, words: str) -> set[int]:
-        """The place of each word that names it."""
-        places = {words.count(" ", 0, match.start()) for cue in self._cues for match in cue.finditer(words)}
-        own = (place for place, word in enumerate(words.split()) if shares_a_word(stems(word, self.pack), self._stems))
-        return places | set(own)
-
-    def is_all_in(self, words: str) -> bool:
-        """ "Pain" is not all of "chest pain"."""
-        said = [cue for cue in self._cues if cue.search(words)]
-        left = content(without(self._words, *said), self.pack) & self._stems
-        return all(shares_a_word({stem}, stems(words, self.pack)) for stem in left)
-
-    def rank(self, words: str) -> tuple[int, bool]:
-        named = len({words.split()[place] for place in self.places_in(words)})
-        return named, bool(named) and self.is_all_in(words)
-
-    def others_in(self, words: str) -> str:
-        own = stems(plain(" ".join([self.question.text, *(c.label for c in self.question.choices)]), self.pack), self.pack)
-        return " ".join(word for word in without(words, *self._cues).split() if not stems(word, self.pack) <= own)
 
 
 class Correction:
@@ -85,22 +37,36 @@ class Correction:
         """None for "No, I meant seven" too, if that is about the last answer."""
         if not self._context.before or len(self._words.split()) > _LONGEST_WORDS or not self._may_be_one():
             return None
-        ranks = {each.question.id: _Subject(each.question, self._pack).rank(self._words) for each in self._context.before}
-        best = max(ranks.values())
-        rival = _Subject(self._open, self._pack).rank(self._words) if self._open else (0, False)
+        pack, words = self._pack, self._words
+        ranks = [Subject(each.question, pack).rank(words) for each in self._context.before]
+        best, rival = max(ranks), Subject(self._open, pack).rank(words) if self._open else (0, False)
         if not best[0]:
             return None if rival[0] else self._by_value()
-        if best < rival or (best == rival and not (self._is_outright or self._pack.words.earlier.search(self._words))):
+        named = self._named(ranks)
+        looks_back = self._is_outright or pack.words.earlier.search(words)
+        if best[0] == rival[0] and not looks_back:  # "I didn't fall", to "Were you hurt when you fell?".
+            named = [each for each in named[:1] if best > rival and each.question.type is Kind.YES_NO]
+        if best[0] < rival[0] or not named:
             return None
-        named = [each for each in reversed(self._context.before) if ranks[each.question.id] == best][:_MOST_TRIED]
-        return self._by_name(named, is_plain=len(named) == 1 and best[0] > rival[0])
+        top = [each for each, rank in zip(self._context.before, ranks, strict=True) if rank[0] == best[0] > rival[0]]
+        return self._by_name(named, top)
+
+    def _named(self, ranks: Sequence[tuple[int, bool]]) -> list[Answered]:
+        """Likeliest first. "How bad is it?" goes by the name of the question before it."""
+        before = self._context.before
+        places = [
+            place
+            for place, each in enumerate(before)
+            if ranks[place][0] or (place and ranks[place - 1][0] and Subject(each.question, self._pack).is_unnamed)
+        ]
+        return [before[place] for place in sorted(places, key=lambda n: (ranks[n], n), reverse=True)][:_MOST_TRIED]
 
     @property
     def is_about_the_open_question(self) -> bool:
         earlier = self._context.earlier
         if not self._open or not earlier:
             return False
-        own, last = (_Subject(question, self._pack).rank(self._words) for question in (self._open, earlier))
+        own, last = (Subject(question, self._pack).rank(self._words) for question in (self._open, earlier))
         return own > last
 
     def _may_be_one(self) -> bool:
@@ -122,23 +88,33 @@ class Correction:
         question, awaiting = self._context.question, self._context.awaiting
         return awaiting is Awaiting.FOLLOW_UP or bool(question and not question.closed)
 
-    def _by_name(self, named: Sequence[Answered], *, is_plain: bool) -> Reading | None:
-        for earlier in named:
-            if earlier.question.closed and (found := self._change_to(earlier)):
-                return Reading(Route.CORRECTION, found.value, found.sure and is_plain, about=earlier.question.id)
-        question = named[0].question
-        if not question.closed:
-            is_stray = self._is_marked and is_plain and not (self._takes_any_words or self._answers_the_open_question)
-            if self._is_outright or (is_stray and "?" not in self._text):
-                has_words = bool(stems(_Subject(question, self._pack).others_in(self._bare(self._said)), self._pack))
-                return Reading(Route.CORRECTION, sure=has_words, about=question.id) if has_words or self._is_outright else None
-        return Reading(Route.CORRECTION, sure=False, about=question.id) if self._is_outright else None
+    def _by_name(self, named: Sequence[Answered], top: Sequence[Answered]) -> Reading | None:
+        """`top` are those that are named best. A number says more than the yes that the same words imply."""
+        valued = [each for each in named if each.question.closed and each.question.type is not Kind.YES_NO]
+        first = named[0].question
+        for earlier in (
+            *valued,
+            *(each for each in named if each.question.type is Kind.YES_NO and each in (named[0], *top)),
+        ):
+            if found := self._change_to(earlier):
+                alike = [each for each in top if each.question.type is earlier.question.type]
+                return Reading(
+                    Route.CORRECTION, found.value, found.sure and alike == [earlier], about=earlier.question.id
+                )
+        adds_words = not first.closed and stems(Subject(first, self._pack).others_in(self._bare), self._pack)
+        if self._is_outright:
+            return Reading(Route.CORRECTION, sure=bool(adds_words), about=first.id)
+        fits_here = self._takes_any_words or self._answers_the_open_question or "?" in self._text
+        is_added = adds_words and self._is_marked and len(top) == 1 and not fits_here
+        return Reading(Route.CORRECTION, about=first.id) if is_added else None
 
     def _change_to(self, earlier: Answered) -> Found | None:
-        pack, question, subject = self._pack, earlier.question, _Subject(earlier.question, self._pack)
-        if not self._is_marked and (earlier.value is None or (self._takes_any_words and question.type is not Kind.NUMBER)):
+        pack, question, subject = self._pack, earlier.question, Subject(earlier.question, self._pack)
+        if not self._is_marked and (
+            earlier.value is None or (self._takes_any_words and question.type is not Kind.NUMBER)
+        ):
             return None
-        others = subject.others_in(self._bare(self._said))
+        others = subject.others_in(self._bare)
         if question.type is not Kind.YES_NO:
             steps = (cue for scale in pack.choices.scales.values() for cue in scale.values())
             others = without(others, NUMBER, *steps, *pack.numbers.measures.values(), pack.numbers.over)
@@ -154,11 +130,13 @@ class Correction:
             self._answers_the_open_question and not self._is_outright,
             self._context.awaiting is Awaiting.FOLLOW_UP and not self._is_outright,
             # "The pain was eight yesterday" may change nothing, but "I did fall on Tuesday" does.
-            strays or not subject.is_all_in(self._words) if is_yes_no else stems(without(others, pack.words.negation), pack),
+            strays or not subject.is_all_in(self._words)
+            if is_yes_no
+            else stems(without(others, pack.words.negation), pack),
         )
         return Found(found.value, found.sure and not any(doubts))
 
-    def _yes_or_no(self, subject: _Subject) -> Found | None:
+    def _yes_or_no(self, subject: Subject) -> Found | None:
         """From the clause that names it on, as a "no" before that may answer the open question."""
         pack, said = self._pack, self._said
         starts = [start for start, end in clause_spans(said) if subject.places_in(plain(said[start:end], pack))]
@@ -171,13 +149,13 @@ class Correction:
         is_asking = "?" in self._text and not self._is_outright
         return find_value(words, subject.question, pack) if is_a_statement and not is_asking else None
 
-    def _value_after_name(self, subject: _Subject, earlier: Answered) -> Found | None:
+    def _value_after_name(self, subject: Subject, earlier: Answered) -> Found | None:
         """In "eight, with the pain" the value comes first, and is more likely the open question's."""
         pack, question, tokens = self._pack, earlier.question, self._said.split()
         first = next((n for n, token in enumerate(tokens) if subject.places_in(plain(token, pack))), None)
         whole = find_value(self._said, question, pack)
         after = whole if first is None else find_value(" ".join(tokens[first:]), question, pack)
-        if whole and whole == after and whole.value != earlier.value:
+        if whole and (whole == after or self._is_outright) and whole.value != earlier.value:
             return whole
         if whole and not after and self._answers_the_open_question and not self._is_outright:
             return None
@@ -203,19 +181,24 @@ class Correction:
         if not self._is_outright and (self._answers_the_open_question or "?" in self._text):
             return None
         kinds = [Kind.NUMBER] if self._takes_any_words and not self._is_outright else list(Kind)
-        fitting = [each for each in reversed(self._context.before) if each.question.closed and each.question.type in kinds]
+        fitting = [
+            each for each in reversed(self._context.before) if each.question.closed and each.question.type in kinds
+        ]
         for earlier in fitting[:_MOST_TRIED]:
             question = earlier.question
             if question.type is Kind.YES_NO and not self._is_outright:
                 continue
+            rest = without(Subject(question, pack).others_in(self._bare), NUMBER, pack.words.negation)
+            if content(without(rest, pack.yes_no.yes), pack):
+                continue
             found = find_value(self._said, question, pack) or self._last_value(earlier)
-            rest = without(_Subject(question, pack).others_in(self._bare(self._said)), NUMBER, pack.words.negation)
-            if found and found.value != earlier.value and not content(without(rest, pack.yes_no.yes), pack):
+            if found and found.value != earlier.value:
                 return Reading(Route.CORRECTION, found.value, sure=False, about=question.id)
         return None
 
-    def _bare(self, text: str) -> str:
-        pack = self._pack
+    @cached_property
+    def _bare(self) -> str:
+        pack, text = self._pack, self._said
         return without(" ".join(in_digits(text, pack)), pack.words.padding, pack.numbers.estimate, pack.words.rethink)
 
     @cached_property
@@ -229,7 +212,7 @@ class Correction:
         for start in starts[:-1] if self._is_outright else ():
             if match := rules.correction.match(joined[start:]):
                 spans.append((0, start + match.end()))
-        kept = []
+        kept: list[str] = []
         for (token, words), start in zip(tokens, starts, strict=False):
             # The "no" of "no, wait" goes with it.
             end = start + len(words) + 2 * bool(pack.words.retraction.fullmatch(words))

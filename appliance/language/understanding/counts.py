@@ -18,7 +18,9 @@ from appliance.language.understanding.rates import is_never
 from appliance.language.understanding.units import unit_at
 from appliance.language.words import plain, stems
 
-_NUMBER_FIRST = re.compile(r"\s*(?P<number>[-−–+]?\d{1,3})(?:\s*=\s*|\s*[:.)–-]\s*(?!\d)|\s+(?=[^\W\d]|\()|$)(?P<words>.*)")
+_NUMBER_FIRST = re.compile(
+    r"\s*(?P<number>[-−–+]?\d{1,3})(?:\s*=\s*|\s*[:.)–-]\s*(?!\d)|\s+(?=[^\W\d]|\()|$)(?P<words>.*)"
+)
 _NUMBER_LAST = re.compile(r"(?P<words>\D+)\((?P<number>[-−–+]?\d{1,3})\)")
 
 

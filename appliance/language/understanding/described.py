@@ -11,7 +11,7 @@ from appliance.language.understanding.leftovers import stands
 from appliance.language.understanding.mentions import Mention, mentions_in, negation_of, settled
 from appliance.language.understanding.periods import WEEK, period_asked
 from appliance.language.understanding.rates import Rate, Wording, rates_in
-from appliance.language.understanding.said_rates import affirmed_rates, covers_less
+from appliance.language.understanding.said_rates import affirmed_rates, covers_less, is_more_than_never
 from appliance.language.understanding.verdicts import Topic
 from appliance.language.words import content, spoken, stems, without, words_before
 
@@ -59,6 +59,10 @@ def described_in(parts: Sequence[str], question: Question, topic: Topic, placed:
     mentions[1:-1] = [each for each in mentions[1:-1] if not pack.words.retraction.fullmatch(parts[each.part])]
     if scale == "frequency":
         mentions = _with_rates(mentions, parts, question, labels, steps, pack)
+        for place, each in enumerate(mentions):
+            rest = f"{parts[each.part][: each.start]} {parts[each.part][each.end :]}"
+            if each.value == steps.get(0) and is_more_than_never(rest, topic, " ".join(labels.values())):
+                mentions[place] = replace(each, sure=False)
     if mentions:
         return _chosen(mentions, parts, topic, labels)
     if any(map(pack.yes_no.neither.search, parts)):

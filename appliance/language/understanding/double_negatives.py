@@ -9,9 +9,15 @@ from appliance.language.words import content
 
 def twice_denied(parts: Sequence[str], pack: Pack) -> str | None:
     """The inner denial, whose opposite is likely meant."""
-    for index, part in enumerate(parts):
+    for part in parts:
         if match := pack.yes_no.litotes.search(part):
-            return " ".join([part[match.end() :], *parts[index + 1 : index + 2] * (match.end() == len(part))]).strip()
+            return part[match.end() :].strip()
+    return disowned_denial(parts, pack)
+
+
+def disowned_denial(parts: Sequence[str], pack: Pack) -> str | None:
+    """The "I haven't" of "I can't say I haven't"."""
+    for index, part in enumerate(parts):
         if (start := disowned_from(parts, index, pack)) is None:
             continue
         inner = part[start:].strip()

@@ -67,7 +67,9 @@ def _as_a_denial(label: str, pack: Pack) -> re.Pattern[str] | None:
     if not roots or " " in label:
         return None
     subject = "|".join(sorted(pack.words.function))
-    return re.compile(rf"{pack.yes_no.denies.pattern}(?: (?!{pack.words.degree.pattern})(?:{subject}))? (?:{'|'.join(roots)})(?!\S)")
+    return re.compile(
+        rf"{pack.yes_no.denies.pattern}(?: (?!{pack.words.degree.pattern})(?:{subject}))? (?:{'|'.join(roots)})(?!\S)"
+    )
 
 
 def _shared_letters(one: str, other: str) -> int:

@@ -56,7 +56,9 @@ def disowned_from(parts: Sequence[str], index: int, pack: Pack) -> int | None:
     """Where "I wouldn't say that…" ends in a statement. In German it begins in the one before."""
     lead = f"{words_before(parts[index - 1], len(parts[index - 1]), _NEGATION_REACH)} " if index else ""
     cue, own = pack.yes_no.disowning, parts[index][:_DISOWNING_REACH]
-    ends = [match.end() for match in cue.finditer(own)] + [match.end() - len(lead) for match in cue.finditer(lead + own)]
+    ends = [match.end() for match in cue.finditer(own)] + [
+        match.end() - len(lead) for match in cue.finditer(lead + own)
+    ]
     return min((end for end in ends if end > 0), default=None)
 
 

@@ -93,7 +93,9 @@ def _candidates(words: str, pack: Pack) -> Iterator[Period]:
         for match in cue.finditer(words):
             yield Period(Lead.PER if " " in match.group() else Lead.EVERY, days, days, *match.span())
     last, within = rules.last.pattern, rf"(?P<within>(?:{rules.within.pattern} ){{1,4}})?"
-    past = rf"{within}(?P<a>{last} )?(?P<count>(?<!\S){_COUNT} )?(?P<b>{last} )?{unit}(?P<c> {rules.last_after.pattern})?"
+    past = (
+        rf"{within}(?P<a>{last} )?(?P<count>(?<!\S){_COUNT} )?(?P<b>{last} )?{unit}(?P<c> {rules.last_after.pattern})?"
+    )
     for match in re.finditer(past, words):
         before = words_before(words, match.start(), 2)
         if match["a"] or match["b"] or match["c"]:

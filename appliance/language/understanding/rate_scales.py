@@ -37,7 +37,9 @@ class RateScale:
         options = {value: rates for value, rates in read.items() if rates}
         every = [rate for rates in options.values() for rate in rates if rate.high > 0]
         exact = (Wording.COUNT, Wording.BARE, Wording.REGULAR)
-        if None in read.values() or not any(r.wording in exact or (r.wording is Wording.VAGUE and r.days) for r in every):
+        if None in read.values() or not any(
+            r.wording in exact or (r.wording is Wording.VAGUE and r.days) for r in every
+        ):
             return None
         spans = (each.days for label in labels.values() for each in periods_in(label, pack) if each.lead is Lead.PAST)
         counts_days = counted == "days" or all(rate.of_days for rate in every)
@@ -117,7 +119,9 @@ def _label_rates(label: str, pack: Pack, *, takes_bare: bool) -> list[Rate] | No
     shared = next((rate.days for rate in reversed(rates) if rate.days), None)
     read = []
     for before, rate in zip([None, *rates], rates, strict=False):
-        is_less = rate.days and is_denied(rate, label[: rate.end], pack, max(before.end if before else 0, rate.start - 8))
+        is_less = rate.days and is_denied(
+            rate, label[: rate.end], pack, max(before.end if before else 0, rate.start - 8)
+        )
         less = replace(rate, wording=Wording.COUNT, low=-math.inf, high=rate.low - _JUST)
         read.append(less if is_less else replace(rate, days=rate.days or shared))
     return read

@@ -17,6 +17,7 @@ _FEW, _MANY = (3, 4), (5, 6)
 _MOST_DAYS, _NEARLY_EVERY_DAY = (4, 6), (6, 6)
 _ALWAYS = 1e9
 _MASK = "_"
+_LONGEST_GAP = 60  # In letters.
 _GAP_WORDS = {Lead.EVERY: 2, Lead.PER: 3, Lead.PAST: 5}
 
 
@@ -81,7 +82,7 @@ def is_denied(rate: Rate, words: str, pack: Pack, since: int = 0) -> bool:
     """ "Not every day", and "I don't get it twice a week", but not "no more than twice a week"."""
     rules = pack.numbers
     before = without(words[since : rate.start].strip(), rules.at_most, rules.at_least)
-    after = words[rate.end :].strip() if pack.words.negation_follows else ""
+    after = words[rate.end :].strip()
     denial = pack.words.negation.search(before) and not pack.words.retraction.fullmatch(before)
     return rate.wording is not Wording.NEVER and bool(denial or pack.yes_no.denies.fullmatch(after))
 
@@ -123,8 +124,10 @@ def _counts(words: str, pack: Pack) -> Iterator[Rate]:
 
 def _pairs(count: Rate, period: Period, masked: str, pack: Pack, is_before: bool) -> bool:
     start, end = (count.end, period.start) if is_before else (period.end, count.start)
+    if not 0 <= end - start <= _LONGEST_GAP:
+        return False
     gap = without(masked[start:end].strip(), pack.numbers.or_more, pack.numbers.or_less, pack.numbers.estimate)
-    if start > end or count.days or (count.of_days and period.days <= 1) or _MASK in gap or NUMBER.search(gap):
+    if count.days or (count.of_days and period.days <= 1) or _MASK in gap or NUMBER.search(gap):
         return False
     if count.wording is Wording.BARE and not is_before:
         return False  # "Every day at 8".

@@ -143,7 +143,9 @@ class Reader:
         pack, words = self._pack, plain(text, self._pack)
         rules = pack.yes_no
         doubts = (pack.words.hedge, pack.words.contrast, rules.neither, rules.leaning_yes, rules.understatement)
-        is_decided = (found and (found.sure or found.qualifier)) or twice_denied(statements(text, pack), pack) is not None
+        is_decided = (found and (found.sure or found.qualifier)) or twice_denied(
+            statements(text, pack), pack
+        ) is not None
         if not self._classifiers or is_decided or text.endswith("?") or any(cue.search(words) for cue in doubts):
             return found
         agrees = self._classifiers.assent(text)

@@ -9,7 +9,7 @@ from appliance.domain.answer import Verdict, YesNoKind
 from appliance.language.packs.pack import Pack
 from appliance.language.packs.replies import Meaning
 from appliance.language.understanding.classifier import Classifier
-from appliance.language.understanding.double_negatives import twice_denied
+from appliance.language.understanding.double_negatives import disowned_denial
 from appliance.language.understanding.reply_rules import QuestionKind, ReplyWords, kind_of_question
 from appliance.language.words import statements
 
@@ -30,7 +30,7 @@ class ReplyReader:
         ask, said = kind_of_question(kind, question, self._pack), ReplyWords(reply, self._pack)
         if verdict := said.plain_verdict(ask):
             return verdict
-        if twice_denied(statements(reply, self._pack), self._pack) is not None and not said.opens_with(ask):
+        if disowned_denial(statements(reply, self._pack), self._pack):
             return Verdict.UNCLEAR
         if not self._classifier:
             return said.opening_verdict(ask) or said.unread_verdict(ask)

@@ -27,7 +27,7 @@ class SaidRate:
 
 
 def rate_said(parts: Sequence[str], topic: Topic, recall: float | None, known: str = "") -> SaidRate | None:
-    """None when the reply has no rate. `recall` is the question's period, and `known` the words of its options."""
+    """None when the reply has no rate. `recall` is the question's period, and `known` its options' other words."""
     pack = topic.pack
     read = [rates_in(part, pack) for part in parts]
     rests = [beside(rates, part, pack) for rates, part in zip(read, parts, strict=True)]
@@ -44,11 +44,18 @@ def rate_said(parts: Sequence[str], topic: Topic, recall: float | None, known: s
     rate, own = mentions[kept[-1]], {mention.part for mention in kept}
     doubts = (
         covers_less(parts, recall, pack),
-        any(_is_qualified(rate, rests[index], topic, known) for index in own),
-        rate.wording is not Wording.BARE and any(each.wording is Wording.BARE and not each.days for _, each in affirmed),
+        any(
+            _is_qualified(rate, rests[index], topic, known) or topic.is_about_another_time(parts[index])
+            for index in own
+        ),
+        rate.wording is Wording.NEVER and any(is_more_than_never(rests[index], topic, known) for index in own),
+        rate.wording is Wording.ALWAYS
+        and without(parts[kept[-1].part][rate.end :], pack.words.padding) not in topic.words,
+        rate.wording is not Wording.BARE
+        and any(each.wording is Wording.BARE and not each.days for _, each in affirmed),
         any(map(NUMBER.search, rests)),
     )
-    return SaidRate(rate, not any(doubts) and stands(kept, list(mentions), rests, topic))
+    return SaidRate(rate, not any(doubts) and stands(kept, list(mentions), parts, topic))
 
 
 def affirmed_rates(read: Sequence[Sequence[Rate]], parts: Sequence[str], pack: Pack) -> list[tuple[int, Rate]]:
@@ -60,6 +67,16 @@ def affirmed_rates(read: Sequence[Sequence[Rate]], parts: Sequence[str], pack: P
         if not is_denied(rate, parts[index], pack, before.end if before else 0)
         and not is_disowned(parts, index, rate.end if rate.wording is Wording.NEVER else rate.start, pack)
     ]
+
+
+def is_more_than_never(rest: str, topic: Topic, known: str) -> bool:
+    """Takes the words beside a "never": "I've never been so dizzy", "I never sleep through"."""
+    pack = topic.pack
+    if any(cue.search(rest) for cue in (pack.words.degree, *pack.choices.scales["change"].values())):
+        return True
+    troubles = (pack.health.ill, *(subject.ill for subject in topic.subjects))
+    others = without(rest, *troubles, pack.words.negation, pack.words.padding, pack.rates.filler)
+    return bool(content(others, pack) - content(f"{topic.words} {known}", pack))
 
 
 def covers_less(parts: Sequence[str], recall: float | None, pack: Pack) -> bool:
@@ -130,6 +147,5 @@ def _is_qualified(rate: Rate, rest: str, topic: Topic, known: str) -> bool:
         (at_times and at_times.group() not in known)
         or content(own, pack) - content(f"{topic.words} {known}", pack)
         or any(cue.search(own) and not cue.search(topic.words) for cue in times)
-        or topic.is_about_another_time(rest)
         or words.not_so.search(rest)
     )

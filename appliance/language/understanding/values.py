@@ -20,7 +20,7 @@ from appliance.language.words import content, plain, statements, without
 def find_value(text: str, question: Question, pack: Pack) -> Found | None:
     found = _read(text, question, pack)
     if found and question.type is not Kind.YES_NO and _is_doubly_negative(text, question, pack):
-        found = replace(found, sure=False)
+        return None
     if question.closed and not (found and found.sure) and (meant := mended(text, question, pack)):
         again = _read(meant[0], question, pack)
         if again and (again.sure or not found):

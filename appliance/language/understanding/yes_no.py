@@ -21,7 +21,9 @@ def yes_or_no_in(text: str, question: str, pack: Pack) -> Found | None:
     if (inner := twice_denied(everything, pack)) is None:
         return _plainly(text, everything, topic)
     denied = _plainly(inner, [inner], topic)
-    opening = next((value for value, cue in ((True, rules.yes), (False, rules.no)) if cue.fullmatch(everything[0])), None)
+    opening = next(
+        (value for value, cue in ((True, rules.yes), (False, rules.no)) if cue.fullmatch(everything[0])), None
+    )
     if denied:
         return Found(not denied.value, sure=opening is (not denied.value))
     return None if opening is None else Found(opening, sure=False)

@@ -38,7 +38,9 @@ class Journal:
     def number(self) -> int:
         return next(self._numbers)
 
-    def keep(self, number: int, turn: UserTurn, question: int, role: str, proxy: str, *, follow_up: bool = False) -> Utterance:
+    def keep(
+        self, number: int, turn: UserTurn, question: int, role: str, proxy: str, *, follow_up: bool = False
+    ) -> Utterance:
         """The patient's words, or those of `proxy`, until the next save."""
         said = self.utterances[turn.id] = turn.utterance(self._now())
         self.turns[number] = Turn(
