@@ -94,7 +94,7 @@ def _asked_twice(run: Run) -> Iterator[str]:
     for id_, stay in groupby(run.cues, lambda cue: cue.question):
         if id_ is None:
             continue
-        went_back = any(turn["role"] == Move.GO_BACK for turn in questions[id_]["turns"])
+        went_back = any(turn["role"] in (Move.GO_BACK, Move.RECALL) for turn in questions[id_]["turns"])
         is_read = any(questions[id_]["text"] in cue.reply for cue in stay)
         if id_ in left and is_read and not (went_back or returning):
             yield f"{id_} was asked again"

@@ -20,6 +20,8 @@ from appliance.language.words import clause_spans, clauses, content, plain, spok
 _LONGEST_WORDS = 30
 _OTHER_WORDS = 2
 _MOST_TRIED = 8
+# A bare yes or no could be about any question.
+_TELLING_KINDS = [Kind.NUMBER, Kind.CHOICE, Kind.MULTI, Kind.TIME, Kind.DURATION]
 
 
 class Correction:
@@ -180,16 +182,12 @@ class Correction:
             return None
         if not self._is_outright and (self._answers_the_open_question or "?" in self._text):
             return None
-        kinds = [Kind.NUMBER] if self._takes_any_words and not self._is_outright else list(Kind)
-        fitting = [
-            each for each in reversed(self._context.before) if each.question.closed and each.question.type in kinds
-        ]
+        kinds = [Kind.NUMBER] if self._takes_any_words and not self._is_outright else _TELLING_KINDS
+        fitting = [each for each in reversed(self._context.before) if each.question.type in kinds]
         for earlier in fitting[:_MOST_TRIED]:
             question = earlier.question
-            if question.type is Kind.YES_NO and not self._is_outright:
-                continue
             rest = without(Subject(question, pack).others_in(self._bare), NUMBER, pack.words.negation)
-            if content(without(rest, pack.yes_no.yes), pack):
+            if content(rest, pack):
                 continue
             found = find_value(self._said, question, pack) or self._last_value(earlier)
             if found and found.value != earlier.value:
