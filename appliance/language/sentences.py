@@ -7,7 +7,7 @@ from appliance.language.normalisation.normaliser import normaliser_of
 from appliance.language.packs.pack import Pack
 
 _LONGEST_CHARACTERS = 220
-_SENTENCE_END = re.compile(r"[.!?…]+[\"'”’)]*\s+")
+_SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)]*+\s+")
 
 # A star between numbers, and a tilde or a hash before one, are signs.
 _MARKUP = re.compile(
@@ -39,7 +39,7 @@ def sentences(text: str, pack: Pack) -> list[str]:
     text = " ".join(text.split())
     found, start = [], 0
     for end in _SENTENCE_END.finditer(text):
-        word = text[: end.start()].rpartition(" ")[2].lstrip("(").lower()
+        word = text[text.rfind(" ", 0, end.start()) + 1 : end.start()].lstrip("(").lower()
         goes_on = end.group().startswith(". ") and (
             word in pack.words.abbreviations
             or text[end.end()].islower()
@@ -53,13 +53,13 @@ def sentences(text: str, pack: Pack) -> list[str]:
 
 def _in_breaths(sentence: str) -> list[str]:
     """The voice's time and memory grow with the sentence, so a very long one is cut, at a comma if it has one."""
-    pieces = []
-    while len(sentence) > _LONGEST_CHARACTERS:
-        head = sentence[:_LONGEST_CHARACTERS]
-        found = _PLACE_TO_BREATHE.finditer(sentence, 1, len(head) + 2)
-        spaces = [space.end() for space in found if space.start() <= len(head)]
-        commas = [space for space in spaces if sentence[space - 2] == ","]
+    pieces, start = [], 0
+    while len(sentence) - start > _LONGEST_CHARACTERS:
+        ahead = sentence[start : start + _LONGEST_CHARACTERS + 2]
+        head = ahead[:_LONGEST_CHARACTERS]
+        spaces = [space.end() for space in _PLACE_TO_BREATHE.finditer(ahead, 1) if space.start() <= len(head)]
+        commas = [space for space in spaces if ahead[space - 2] == ","]
         cut = max(commas or spaces or [head.rfind(" ") + 1]) or len(head)
         pieces.append(head[:cut].strip())
-        sentence = sentence[cut:].strip()
-    return [*pieces, sentence]
+        start += cut + ahead.startswith(" ", cut)
+    return [*pieces, sentence[start:]]

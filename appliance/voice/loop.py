@@ -10,6 +10,7 @@ from appliance.dialogue.agents.line import Line
 from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
+from appliance.dialogue.skills.media_context import needs_no_name
 from appliance.domain.reading import Context
 from appliance.domain.sound import SpeechSegment, SpeechStarted
 from appliance.domain.tasks import retry
@@ -66,6 +67,7 @@ class VoiceLoop:
     def __init__(self, listener: Listener, output: SpeechOutput, session: Session, observers: Observers) -> None:
         self._listener, self._output, self._session, self._observers = listener, output, session, observers
         self._announcer, self._pack, self._clock = listener.announcer, output.pack, asyncio.get_running_loop().time
+        self._unasked = replace(output, delivery=lambda: session.patient.manner.unasked_delivery)
         self._machine = TurnMachine(session.patient.endpointer)
         self._tasks, self._jobs = asyncio.TaskGroup(), dict[str, asyncio.Task[None]]()
         self._reply, self._player = Reply([]), ReplyPlayer(Reply([]), output)
@@ -99,7 +101,7 @@ class VoiceLoop:
         return commands
 
     def _on_listener(self, event: ListenerEvent) -> bool:
-        session, waiting = self._session, self._session.interviews.waiting
+        session, waiting, playing = self._session, self._session.interviews.waiting, self._session.patient.playing
         match event:
             case DeviceEvent():
                 self._feed(Signal.DEVICE_BACK if event is DeviceEvent.BACK else Signal.DEVICE_LOST)
@@ -119,15 +121,20 @@ class VoiceLoop:
                 pass
             case Overheard(turn) if not self._machine.is_free:
                 self._feed(turn)
-            case Overheard(turn) if session.patient.playing.programme and asks_to_stop(turn.text, self._pack):
-                session.patient.playing.programme = None
+            case Overheard(turn, speech=SpeechSegment()) if needs_no_name(turn.text, playing, self._pack):
+                self._take_up(event)
+            case Overheard(turn) if playing.programme and asks_to_stop(turn.text, self._pack):
+                playing.hold()
             case Overheard(turn) if waiting and asks_to_carry_on(turn.text, self._pack):
                 self._begin(partial(session.begin, waiting))
             case Overheard(turn, speech=SpeechSegment()) if self._names_the_device(turn.text):
-                self._reply, self._dictation = Reply([], conversation=session.chat()), self._listener.take_over(event)
-                goes_on = self._listener.talk.speaking and not turn.in_programme
-                self._feed(events.Addressed(turn.began, self._dictation.segments[-1].end, goes_on))
+                self._take_up(event)
         return False
+
+    def _take_up(self, heard: Overheard) -> None:
+        self._reply, self._dictation = Reply([], conversation=self._session.chat()), self._listener.take_over(heard)
+        goes_on = self._listener.talk.speaking and not heard.turn.in_programme
+        self._feed(events.Addressed(heard.turn.began, self._dictation.segments[-1].end, goes_on))
 
     def _may_play(self) -> bool:
         if self._machine.calls.emergency:
@@ -205,15 +212,16 @@ class VoiceLoop:
 
     def _begin(self, begin: Begin) -> None:
         self._feed(Signal.STARTING)
-        self._think(begin)
+        self._think(begin, is_unasked=True)
 
-    def _think(self, next_reply: Begin, user_stopped: float | None = None) -> None:
+    def _think(self, next_reply: Begin, user_stopped: float | None = None, *, is_unasked: bool = False) -> None:
         async def think() -> None:
             await self._player.finish()  # What was said of the last reply comes first in the record.
             if (reply := await next_reply()) is None:
                 self._feed(events.NoReply(self._conversation.is_resumable))
                 return
-            self._reply, self._player = reply, ReplyPlayer(reply, self._output, user_stopped)
+            output = self._unasked if is_unasked else self._output
+            self._reply, self._player = reply, ReplyPlayer(reply, output, user_stopped)
             self._observers.reply(reply)
             now, question = reply.conversation, reply.conversation.context().question
             expects = Expects.NOTHING if now.paused else Expects.AFTERTHOUGHT if now.over else Expects.ANSWER
@@ -314,7 +322,7 @@ class VoiceLoop:
             await player.finish()
 
     async def _announce(self) -> None:
-        await tell_news(self._announcer, self._output, self._observers.news)
+        await tell_news(self._announcer, self._unasked, self._observers.news)
         self._jobs.pop("speak")
         self._feed(Signal.ANNOUNCED)
 

@@ -1,5 +1,6 @@
 """How one patient is spoken to: what has been learned, within what they have asked for."""
 
+from dataclasses import replace
 from enum import StrEnum
 
 from pydantic import BaseModel, Field
@@ -49,16 +50,32 @@ class Manner:
 
     @property
     def delivery(self) -> Delivery:
-        return Delivery(*_STRETCH_AND_GAP[self._slowness], _GAIN[self._loudness])
+        return Delivery(*_STRETCH_AND_GAP[self._slowness], _GAIN[self.loudness])
+
+    @property
+    def unasked_delivery(self) -> Delivery:
+        """For reminders and news of a call, which must reach someone who is not listening for them."""
+        return replace(self.delivery, gain=_GAIN[max(self.loudness, self.cards_loudness)])
+
+    @property
+    def loudness(self) -> int:
+        return _bounded(self.cards_loudness + self.learned.louder)
+
+    @property
+    def cards_loudness(self) -> int:
+        return _LOUDNESS[self._card.volume]
+
+    def speak_at(self, loudness: int) -> None:
+        self.learned.louder = _bounded(loudness) - self.cards_loudness
 
     def can_grant(self, wish: Wish) -> bool:
-        level = self._slowness if wish in (Wish.SLOWER, Wish.FASTER) else self._loudness
+        level = self._slowness if wish in (Wish.SLOWER, Wish.FASTER) else self.loudness
         return level != (_MOST if wish in (Wish.SLOWER, Wish.LOUDER) else _LEAST)
 
     def grant(self, wish: Wish) -> None:
         learned, step = self.learned, 1 if wish in (Wish.SLOWER, Wish.LOUDER) else -1
         if wish in (Wish.LOUDER, Wish.SOFTER):
-            learned.louder = _bounded(self._loudness + step) - _LOUDNESS[self._card.volume]
+            self.speak_at(self.loudness + step)
         else:
             learned.slower = _bounded(self._slowness + step) - _SLOWNESS[self._card.pace]
             learned.style = learned.style.model_copy(update={"pace": "normal"})
@@ -90,10 +107,6 @@ class Manner:
         """Learning may slow the voice by one step, but never undoes a wish."""
         wished = _bounded(_SLOWNESS[self._card.pace] + self.learned.slower)
         return max(wished, min(wished + 1, 1)) if self.learned.style.pace == "slow" else wished
-
-    @property
-    def _loudness(self) -> int:
-        return _bounded(_LOUDNESS[self._card.volume] + self.learned.louder)
 
 
 def _bounded(level: int) -> int:

@@ -10,6 +10,7 @@ from appliance.domain.concern import Concern
 from appliance.domain.form import Kind
 from appliance.domain.reading import Mood
 from appliance.domain.turn import Placement, UserTurn
+from appliance.language.understanding.media_requests import MediaRequest
 from appliance.language.understanding.people import People
 from appliance.language.understanding.replies import ReplyReader
 
@@ -23,6 +24,7 @@ class Remark:
     mood: Mood | None = None
     is_a_request: bool = False
     by_name: bool = False
+    media: MediaRequest = field(default_factory=MediaRequest)
 
 
 class Stakes(Enum):

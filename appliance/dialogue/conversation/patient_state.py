@@ -22,7 +22,7 @@ from appliance.dialogue.concerns.open_concerns import OpenConcerns
 from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.forms import Forms
 from appliance.dialogue.conversation.intelligibility import Intelligibility
-from appliance.dialogue.conversation.playing import NowPlaying, Places
+from appliance.dialogue.conversation.playing import NowPlaying, Remembered
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.domain.alert import AlertKind, Severity
@@ -106,7 +106,7 @@ class PatientState:
                 self.speakers.voice_print = voice_print
             self._hushed_until, self.last_heard = await load(_HUSH, _moment), await load(_HEARD, _moment)
             self.talk_phrases = Counter(await load(_PHRASES, _COUNTS.validate_json))
-            self.playing.places = await load(_PLACES, Places.model_validate_json) or Places()
+            self.playing.remembered = await load(_PLACES, Remembered.model_validate_json) or Remembered()
             self.intelligibility = (
                 await load(_INTELLIGIBILITY, Intelligibility.model_validate_json) or Intelligibility()
             )
@@ -268,7 +268,7 @@ class PatientState:
             VOICE_PRINT_STATE_KEY: self.speakers.voice_print.model_dump_json(),
             _INTELLIGIBILITY: self.intelligibility.model_dump_json(),
             _HUSH: self._hushed_until.isoformat() if self._hushed_until else "",
-            _PLACES: self.playing.places.model_dump_json(),
+            _PLACES: self.playing.remembered.model_dump_json(),
             _PHRASES: json.dumps(self.talk_phrases),
             _HEARD: self.last_heard.isoformat(timespec="minutes") if self.last_heard else "",
         }

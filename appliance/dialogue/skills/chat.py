@@ -12,7 +12,8 @@ from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Script, Talk
-from appliance.dialogue.skills.registry import INTENTS, respond, understand
+from appliance.dialogue.skills.media_context import in_context
+from appliance.dialogue.skills.registry import respond, ruled_intent, understand
 from appliance.dialogue.skills.skill import PatientSkill, ProactivePrompt, Skill
 from appliance.domain.interview import Trace
 from appliance.domain.reading import Affect, Reading, Route
@@ -33,6 +34,7 @@ class ChatConversation(Conversation):
     def __init__(self, patient: PatientState, skills: Sequence[Skill], on_script: Callable[[Script], None]) -> None:
         self._patient, self._skills, self._on_script, self._pack = patient, skills, on_script, patient.pack
         self._last_turn: UserTurn | None = None
+        self._last_route: str | None = None
         self._has_ended = self._is_calm = False
         self._turns_without_name = 0
 
@@ -72,11 +74,12 @@ class ChatConversation(Conversation):
         with patient.despite_the_disk():
             await patient.agenda.refresh()
         earlier = [each.heard for each in patient.history]
-        return await understand(turn, patient.agents, patient.settings.device.name, earlier, patient.people)
+        remark = await understand(turn, patient.agents, patient.settings.device.name, earlier, patient.people)
+        return await in_context(remark, patient, self._last_route, is_asked=bool(self.ask))
 
     async def prepare(self, turn: UserTurn) -> Plan:
         started, name = time.perf_counter(), self._patient.settings.device.name
-        is_command = INTENTS.of(without_name(turn.text, name, self._pack) or turn.text, self._pack)
+        is_command = ruled_intent(without_name(turn.text, name, self._pack) or turn.text, self._pack)
         joins = bool(turn.before and turn.is_the_patients and not is_command)
         said = replace(turn, text=turn.whole_text, before="") if joins else replace(turn, before="", before_id=None)
         talk = self._patient.talk(await self.understand(said))
@@ -125,6 +128,7 @@ class ChatConversation(Conversation):
                     await skill.overhear(talk)
         patient.talk_phrases |= talk.phrases_used
         self._last_turn = turn if is_remembered and not script.ask else None
+        self._last_route = talk.route
         self._is_calm = bool(mood and mood.affect is Affect.CALM and is_public and not script.ask)
         self._has_ended |= talk.ends or bool(talk.form) or (turn.transcribed and not mood)
         self.form_to_begin = talk.form or self.form_to_begin

@@ -1,52 +1,56 @@
 """Something to hear: the card's music, books, recordings and stations, and the packs' own fables and poems."""
 
-import asyncio
-from difflib import get_close_matches
+from collections.abc import Sequence
+from dataclasses import replace
 
-from appliance.card.media import Programme, survey_media
+from appliance.card.media import Programme
+from appliance.card.media_order import Part, numbered
 from appliance.dialogue.agents.line import Line
-from appliance.dialogue.conversation.playing import Place
+from appliance.dialogue.conversation.ask import Ask, Remark
 from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.shelf import Shelf, shelf_of
 from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt
-from appliance.language.understanding.numerals import in_digits
-from appliance.language.words import stems, without
+from appliance.dialogue.skills.titles import find_title
+from appliance.domain.answer import YesNoKind
+from appliance.domain.form import Kind
+from appliance.language.packs.media import Role
+from appliance.language.understanding.media_requests import NAMES, STARTERS, USUAL_STEPS, Action, Division, MediaRequest, division_in
+from appliance.language.understanding.media_words import DIVISIONS, MEDIA, SMALL, Word, words_of
 
 _MOST_NAMED = 3
-_ALIKE = 0.8
+_HOLDS, _STEPS = (Action.STOP, Action.PAUSE), (Action.NEXT, Action.PREVIOUS)
+_SIGNS: dict[Role | None, int] = {Role.LOUDER: 1, Role.SOFTER: -1}
+_OF_NO_TITLE = {
+    *(*STARTERS, *SMALL, *MEDIA, Role.POLITE, Role.ASK, Role.WISH, Role.ME, Role.VERB, Role.TELL),
+    *(Role.BIT, Role.MORE, Role.ANOTHER, Role.AGAIN, Role.NEXT),
+}
 
 
 class Listening(PatientSkill):
-    intents = ("stop_playing", "go_on_playing", "what_to_hear", "read_aloud", "play")
+    intents = (*_HOLDS, *_STEPS, Action.KEEP, Action.GO_ON, "what_to_hear", Action.READ, Action.PLAY)
 
     def takes(self, talk: Talk) -> bool:
         return super().takes(talk) or (talk.intent == "goodbye" and bool(self.patient.playing.programme))
 
     async def respond(self, talk: Talk) -> None:
-        if talk.intent in ("stop_playing", "goodbye"):
-            talk.route, talk.lines, talk.ends, talk.whole = "stop_playing", talk.phrase("stopped_playing"), True, True
-            await talk.committed()
-            self.patient.playing.programme = None
-            return
-        stations = [Programme(station.name, url=str(station.url)) for station in self.patient.settings.radio]
-        shelf = (await asyncio.to_thread(survey_media, self.patient.forms.card)).programmes + stations
+        playing, request = self.patient.playing, talk.remark.media
         if talk.intent == "what_to_hear":
-            talk.lines = _offer(shelf, talk)
+            _offer(await shelf_of(self.patient), talk)
             return
-        wanted = _key_words(
-            without(
-                " ".join(in_digits(talk.text, talk.pack)),
-                talk.pack.talk.cues["any_media"],
-                talk.pack.talk.cues["poem"],
-                talk.pack.words.padding,
-            ),
-            talk,
-        )
-        if chosen := _named(shelf, wanted, talk) or (None if wanted else self._any(shelf, talk)):
-            await self._begin(chosen, talk)
-        elif reading := _built_in(wanted, talk):
-            talk.route, talk.lines = "read_aloud", reading
+        action = Action.STOP if talk.intent == "goodbye" else Action(talk.route)
+        is_guess = not (talk.remark.is_a_request or talk.intent == "goodbye")
+        if is_guess and not await self._is_meant(action, talk):
+            return
+        if action is Action.KEEP:
+            talk.lines, talk.ends = talk.phrase("left_as_is"), bool(playing.programme)
+        elif action in _HOLDS:
+            await self._hold(action, talk)
+        elif action in (*_STEPS, Action.GO_ON):
+            await self._go_on(replace(request, action=action), await shelf_of(self.patient), talk)
         else:
-            talk.lines = talk.phrase("dont_have_that") + _offer(shelf, talk)
+            await self._choose(request, await shelf_of(self.patient), talk)
+        await talk.committed()
+        playing.note(replace(request, action=action))
 
     def due(self) -> ProactivePrompt | None:
         async def apologise(talk: Talk) -> None:
@@ -55,58 +59,191 @@ class Listening(PatientSkill):
 
         return ProactivePrompt(Priority.REMINDER, apologise) if self.patient.playing.failed else None
 
-    def _any(self, shelf: list[Programme], talk: Talk) -> Programme | None:
-        """What was last played, to go on with it. Otherwise the longest unplayed of the kind that is meant."""
-        cues, played = talk.pack.talk.cues, list(self.patient.playing.places.by_title)
-        recency = {programme: played.index(programme.title) if programme.title in played else -1 for programme in shelf}
-        if talk.intent == "go_on_playing":
-            return max((each for each in shelf if recency[each] >= 0), key=recency.__getitem__, default=None)
-        if cues["station"].search(talk.words):
-            return next((each for each in shelf if each.url), None)
-        if talk.intent == "read_aloud":
-            is_book = cues["book"].search(talk.words)
-            return max((each for each in shelf if each.is_text and is_book), key=recency.__getitem__, default=None)
-        sounds = [each for each in shelf if each.files and not each.is_text]
-        music = [each for each in sounds if cues["music"].search(" ".join(in_digits(each.title, talk.pack)))]
-        return min(music or sounds, key=recency.__getitem__, default=None)
+    async def _is_meant(self, action: Action, talk: Talk) -> bool:
+        """The classifier hardly tells "turn it down" from "turn it off", so its guess never breaks into anything."""
+        if not self.patient.playing.current or action in (Action.GO_ON, Action.KEEP):
+            return True
+        if action in (Action.PLAY, Action.READ) and talk.remark.media.has_name:
+            return True
+        is_meant = await agrees(talk, f"shall_i_{Action.PLAY if action is Action.READ else action}")
+        talk.ends = not is_meant and talk.passed is None and bool(self.patient.playing.programme)
+        return is_meant
 
-    async def _begin(self, programme: Programme, talk: Talk) -> None:
-        playing, talk.route = self.patient.playing, "play"
-        if not playing.has_loudspeaker:
-            talk.say("only_at_bedside", title=programme.title)
-            return
-        is_resumed = playing.place_in(programme) != Place() and not talk.pack.talk.cues["from_the_start"].search(
-            talk.words
-        )
-        talk.say("going_on_with" if is_resumed else "playing", title=programme.title)
+    async def _hold(self, action: Action, talk: Talk) -> None:
+        """After a pause the talk stays open, so that "go on" needs no name."""
+        playing, talk.route, talk.whole = self.patient.playing, action, True
+        is_pause = action is Action.PAUSE and bool(playing.current)
+        talk.say("paused" if is_pause else "stopped_playing" if playing.current else "nothing_playing")
+        talk.ends = not is_pause
         await talk.committed()
-        talk.ends, playing.programme = True, programme
-        if not is_resumed:
-            playing.reach(programme, Place())
+        playing.hold()
+
+    async def _go_on(self, request: MediaRequest, shelf: Shelf, talk: Talk) -> None:
+        """From where it was, or from the start of a part before or after that."""
+        playing = self.patient.playing
+        found = await shelf.find(request.name) if None in request.roles else None
+        programme = found.programme if found and found.sure else playing.current
+        is_specific = request.names_media or request.action is Action.GO_ON or Role.PLAY in request.roles
+        if not found and is_specific and not (programme and shelf.suits(programme, request)):
+            # "Next chapter" over music is about the book. With no other, it is about what is playing.
+            programme = shelf.last_played(request) or programme
+        if not programme:
+            talk.say("nothing_to_go_on_with" if request.action is Action.GO_ON else "nothing_playing")
+        elif request.action is not Action.GO_ON:
+            await self._step(programme, request, shelf, talk)
+        elif (request.is_sure and (found or None not in request.roles)) or await agrees(talk, "shall_i_go_on", title=programme.title):
+            await self._begin(programme, shelf, talk)
+
+    async def _step(self, programme: Programme, request: MediaRequest, shelf: Shelf, talk: Talk) -> None:
+        steps = (1 if request.steps is None else request.steps) * (1 if request.action is Action.NEXT else -1)
+        if not steps and (programme.url or (Role.FROM_THE_START in request.roles and not request.roles & DIVISIONS)):
+            await self._begin(programme, shelf, talk, afresh=True)
+            return
+        path, position = self.patient.playing.place_in(programme) or (None, 0.0)
+        parts = await shelf.parts(programme)
+        path = path or (parts[0].path if parts else None)
+        if len(parts) == 1 and steps and (album := shelf.album_of(programme)):
+            programme, parts = album, await shelf.parts(album)
+        row: Sequence[Part | Programme] = parts
+        if len(parts) < 2 and steps and not programme.is_folder:
+            row = others = shelf.beside(programme)
+            here = next((n for n, each in enumerate(others) if each.title == programme.title), 0)
+        else:
+            own = [n for n, part in enumerate(parts) if part.path == path] or [0]
+            here = max((n for n in own if parts[n].start_seconds <= position), default=own[0])
+        if not 0 <= here + steps < len(row):
+            talk.say("nothing_after" if steps > 0 else "nothing_before")
+            talk.ends = bool(self.patient.playing.programme)
+        elif isinstance(chosen := row[here + steps], Part):
+            await self._begin(programme, shelf, talk, chosen, is_brief=True)
+        else:
+            await self._begin(chosen, shelf, talk, afresh=True, is_brief=True)
+
+    async def _choose(self, request: MediaRequest, shelf: Shelf, talk: Talk) -> None:
+        words, afresh = _from_the_verb(request.words), Role.FROM_THE_START in request.roles
+        found, division = await shelf.find(words), division_in(words)
+        if words and not found and (sign := _SIGNS.get(words[-1].role)) and (found := await shelf.find(words[:-1])):
+            await talk.committed()  # "Play Mina quietly".
+            self.patient.playing.turn_to(self.patient.playing.remembered.volume + sign * USUAL_STEPS)
+        if division and not (found and found.is_whole and not shelf.is_division(found.programme)):
+            await self._begin_division(division, shelf, talk)
+        elif found and not found.sure:
+            talk.say("dont_have_that")
+            if await agrees(talk, "shall_i_play_this", title=found.programme.title):
+                await self._begin_in_its_book(found.programme, shelf, talk, afresh=afresh)
+        elif found:
+            await self._begin_in_its_book(found.programme, shelf, talk, afresh=afresh)
+        elif reading := _built_in(request, words, talk):
+            talk.route, talk.lines = Action.READ, reading
+        elif all(word.role in _OF_NO_TITLE for word in words) or (not request.action and _is_vague(words)):
+            await self._begin_any(request, shelf, talk)
+        else:
+            talk.say("dont_have_that")
+            _offer(shelf, talk)
+
+    async def _begin_any(self, request: MediaRequest, shelf: Shelf, talk: Talk) -> None:
+        playing = self.patient.playing
+        current = playing.current if playing.current and shelf.suits(playing.current, request) else None
+        if current and Role.ANOTHER in request.roles and request.roles & {Role.TRACK, Role.CHAPTER, Role.STATION}:
+            talk.route = Action.NEXT
+            await self._step(current, MediaRequest(action=Action.NEXT), shelf, talk)
+        elif programme := (None if Role.ANOTHER in request.roles else current) or shelf.any_for(request):
+            await self._begin(programme, shelf, talk)
+        else:
+            talk.say("dont_have_that")
+            _offer(shelf, talk)
+
+    async def _begin_division(self, division: Division, shelf: Shelf, talk: Talk) -> None:
+        """Of the book that is named, or that is being heard. Otherwise it asks which."""
+        rest = [word for word in division.rest if word.role in NAMES | SMALL | STARTERS | MEDIA]
+        found, kind = await shelf.find(rest), MediaRequest((Word("", role=division.kind),))
+        book = found.programme if found and found.sure else None
+        if not book and not any(word.role in NAMES for word in rest):
+            book = self.patient.playing.current
+            book = book if book and shelf.suits(book, kind) else shelf.last_played(kind) or await _which(shelf, talk)
+            if not book:
+                return
+        if not book:
+            talk.say("dont_have_that")
+            _offer(shelf, talk)
+            return
+        if len(parts := await shelf.parts(book)) == 1 and not book.is_folder and (album := shelf.album_of(book)):
+            book, parts = album, await shelf.parts(album)
+        if parts and (part := numbered(parts, division.kind, division.number)):
+            await self._begin_in_its_book(book, shelf, talk, part)
+        else:
+            talk.say("no_such_part", title=book.title)
+
+    async def _begin_in_its_book(
+        self, programme: Programme, shelf: Shelf, talk: Talk, part: Part | None = None, *, afresh: bool = False
+    ) -> None:
+        """A chapter or a disc runs on into the next, and the place that is kept is the book's."""
+        if shelf.is_division(programme) and (book := shelf.album_of(programme)):
+            programme, part = book, part or (await shelf.parts(programme))[0]
+        await self._begin(programme, shelf, talk, part, afresh=afresh)
+
+    async def _begin(
+        self,
+        programme: Programme,
+        shelf: Shelf,
+        talk: Talk,
+        part: Part | None = None,
+        *,
+        afresh: bool = False,
+        is_brief: bool = False,
+    ) -> None:
+        playing, title = self.patient.playing, programme.title
+        if part and part.title not in ("", title):
+            title = part.title if is_brief else f"{title}, {part.title}"
+        if not playing.has_loudspeaker:
+            talk.say("only_at_bedside", title=title)
+            return
+        place = (part.path, part.start_seconds) if part else None if afresh else playing.place_in(programme)
+        talk.say("now_playing" if is_brief else "going_on_with" if place and not part else "playing", title=title)
+        in_order = dict.fromkeys(each.path for each in await shelf.parts(programme))
+        await talk.committed()
+        talk.ends = True
+        playing.begin(replace(programme, files=tuple(in_order)))
+        playing.reach(programme, *place or ())
 
 
-def _named(shelf: list[Programme], wanted: set[str], talk: Talk) -> Programme | None:
-    """Most of what they named must be in its title, numbers above all: Radio 3 is not Radio 4."""
-    scores = {each: _likeness(wanted, _key_words(each.title, talk)) for each in shelf}
-    best = max(scores, key=scores.__getitem__, default=None)
-    return best if best and scores[best] >= 0.5 else None
+async def agrees(talk: Talk, key: str, **fields: object) -> bool:
+    question = talk.phrase(key, **fields)
+    answer = await talk.yes_or_no(YesNoKind.OFFER, question, question)
+    if not answer.is_yes and answer.is_on_the_subject:
+        talk.say("left_as_is")
+    return answer.is_yes
 
 
-def _likeness(wanted: set[str], title: set[str]) -> float:
-    found = {
-        word for word in wanted if word in title or (not word.isdigit() and get_close_matches(word, title, 1, _ALIKE))
-    }
-    if not found or any(word.isdigit() for word in wanted - found):
-        return 0
-    return len(found) / len(wanted) + 0.01 * len(found) / len(title)
+async def _which(shelf: Shelf, talk: Talk) -> Programme | None:
+    def named_in(remark: Remark) -> Programme | None:
+        said = (Word("", role=Role.PLAY), *words_of(remark.turn.text, talk.pack.code))
+        found = find_title(said, shelf.programmes, talk.pack)
+        return found.programme if found and found.sure else None
+
+    answer = await talk.ask(Ask(talk.phrase("of_which"), Kind.OPEN, claims=lambda remark: bool(named_in(remark))))
+    return named_in(answer.remark) if answer.is_settled else None
 
 
-def _built_in(wanted: set[str], talk: Talk) -> list[Line]:
-    readings, wants_poem = talk.pack.talk.readings, bool(talk.pack.talk.cues["poem"].search(talk.words))
-    if wanted:
-        fitting = [each for each in readings if _likeness(wanted, _key_words(each.title, talk)) >= 0.5]
+def _from_the_verb(words: Sequence[Word]) -> Sequence[Word]:
+    """Without what leads up to it, as in "stop and play Mina"."""
+    verb = next((place for place, word in enumerate(words) if word.role in STARTERS), 0)
+    return words if any(word.role in NAMES | MEDIA for word in words[:verb]) else words[verb:]
+
+
+def _is_vague(words: Sequence[Word]) -> bool:
+    """Of a wish that only the classifier saw: it has a kind, and nothing after that could be a title."""
+    kinds = [place for place, word in enumerate(words) if word.role in (Role.MUSIC, Role.STATION)]
+    return bool(kinds) and words[kinds[0] - 1].role is not None and not any(word.role in NAMES for word in words[kinds[0] :])
+
+
+def _built_in(request: MediaRequest, words: Sequence[Word], talk: Talk) -> list[Line]:
+    readings, wants_poem = talk.pack.talk.readings, Role.POEM in request.roles
+    if found := find_title(words, [Programme(each.title) for each in readings], talk.pack):
+        fitting = [each for each in readings if each.title == found.programme.title and found.sure]
     else:
-        fitting = [each for each in readings if each.is_poem == wants_poem and talk.intent == "read_aloud"]
+        is_any = not (request.has_name and request.action) and not request.roles & {Role.BOOK, Role.CHAPTER}
+        fitting = [each for each in readings if each.is_poem == wants_poem and is_any and talk.route == Action.READ]
     if not fitting:
         return []
     talk.phrases_used[key := f"readings_{wants_poem}"] += 1
@@ -114,10 +251,8 @@ def _built_in(wanted: set[str], talk: Talk) -> list[Line]:
     return [Line(f"{reading.title}."), Line(" ".join(reading.text.split()))]
 
 
-def _offer(shelf: list[Programme], talk: Talk) -> list[Line]:
-    titles = list(dict.fromkeys(each.title for each in shelf))[:_MOST_NAMED]
-    return talk.phrase("i_have_these", titles=talk.phrasing.all_of(titles)) if titles else talk.phrase("only_fables")
-
-
-def _key_words(text: str, talk: Talk) -> set[str]:
-    return stems(" ".join(in_digits(text, talk.pack)), talk.pack)
+def _offer(shelf: Shelf, talk: Talk) -> None:
+    """By this route, a title alone is a request in the next turn."""
+    titles = list(dict.fromkeys(each.title for each in shelf.programmes if not shelf.is_division(each)))[:_MOST_NAMED]
+    talk.route = "what_to_hear"
+    talk.lines += talk.phrase("i_have_these", titles=talk.phrasing.all_of(titles)) if titles else talk.phrase("only_fables")

@@ -25,9 +25,12 @@ from appliance.dialogue.skills.skill import PatientSkill, Skill
 from appliance.dialogue.skills.small_talk import SmallTalk
 from appliance.dialogue.skills.speaking_style import SpeakingStyle
 from appliance.dialogue.skills.voice_print import VoicePrintReset
+from appliance.dialogue.skills.volume import Volume
 from appliance.domain.concern import Concern
 from appliance.domain.turn import UserTurn
+from appliance.language.packs.pack import Pack
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
+from appliance.language.understanding.media_requests import Standing, media_request
 from appliance.language.understanding.people import People
 
 SKILLS: tuple[type[Skill], ...] = (
@@ -40,6 +43,7 @@ SKILLS: tuple[type[Skill], ...] = (
         VoicePrintReset,
         Memory,
         SpeakingStyle,
+        Volume,
         InterviewSkill,
         Referral,
     ),
@@ -52,9 +56,15 @@ _SOCIAL = (None, "cannot", "greeting", "thanks", "how_are_you")
 _MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Referral.intents)
 
 
+def ruled_intent(text: str, pack: Pack) -> str | None:
+    """A command about media comes before the cues only if it accounts for every word."""
+    cued, media = INTENTS.of(text, pack), media_request(text, pack)
+    return media.action if media.is_sure and (media.standing is Standing.PLAIN or cued in _SOCIAL) else cued
+
+
 async def intent_of(text: str, agents: Agents) -> str | None:
     """By the packs' cues, or else by the classifier, which never takes a question about medicine from its skill."""
-    ruled = INTENTS.of(text, agents.pack)
+    ruled = ruled_intent(text, agents.pack)
     if ruled not in (None, "cannot") or not text:
         return ruled
     guessed = await asyncio.to_thread(agents.reader.intent, text)
@@ -76,7 +86,7 @@ async def understand(
     text = turn.text if unnamed is None else unnamed
     is_message = people and people.addressee_in(text)[0] and INTENTS.of(text, pack) not in OwnReminders.intents
     intent = "send_message" if is_message else await intent_of(text, agents)
-    is_plain = (is_message or intent == INTENTS.of(text, pack)) and intent not in _SOCIAL
+    is_plain = (is_message or intent == ruled_intent(text, pack)) and intent not in _SOCIAL
     is_a_request = bool(is_plain or (asks(text, pack) and is_about_medicine(text, pack)))
     by_name = unnamed is not None or bool(text and not turn.transcribed)
     return Remark(replace(turn, text=text), intent, await agents.mood(text, earlier), is_a_request, by_name)

@@ -1,4 +1,4 @@
-"""Slower, faster, softer, louder, or not at all."""
+"""Slower, faster, or not at all."""
 
 from appliance.dialogue.adaptation.manner import Wish
 from appliance.dialogue.conversation.talk import Talk
@@ -6,7 +6,7 @@ from appliance.dialogue.skills.skill import PatientSkill
 
 
 class SpeakingStyle(PatientSkill):
-    intents = commands = ("quiet", Wish.SLOWER, Wish.FASTER, Wish.SOFTER, Wish.LOUDER)
+    intents = commands = ("quiet", Wish.SLOWER, Wish.FASTER)
 
     async def respond(self, talk: Talk) -> None:
         intent, patient = talk.intent or "", self.patient

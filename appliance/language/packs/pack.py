@@ -15,6 +15,7 @@ from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
 from appliance.language.packs.hearing import HearingHints
+from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
 from appliance.language.packs.replies import Replies
 from appliance.language.packs.routes import Details, Moods, Routes
@@ -70,6 +71,7 @@ class Pack(Part, frozen=True):
     news: dict[str, str]
     push: dict[str, str]
     talk: Talk
+    media: MediaWords
     topics: dict[str, LifeTopic]
     memory: MemoryRules
     guard: GuardRules

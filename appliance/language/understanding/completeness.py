@@ -4,6 +4,7 @@ from appliance.domain.form import Kind
 from appliance.domain.reading import Awaiting, Context, Reading, Route
 from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.language.packs.pack import Pack
+from appliance.language.understanding.media_requests import Action, Standing, media_request
 from appliance.language.words import fluent, is_only, plain, without
 
 _BRIEF_WORDS, _RESUME_WORDS = 4, 8
@@ -43,8 +44,7 @@ def asks_to_carry_on(text: str, pack: Pack) -> bool:
 
 def asks_to_stop(text: str, pack: Pack) -> bool:
     """Over music or a story, it needs no name."""
-    is_brief = len(text.split()) <= _RESUME_WORDS
+    request = media_request(text, pack)
+    is_command = request.action in (Action.STOP, Action.PAUSE, Action.MUTE) and request.standing is not Standing.NAMING
     cues = (pack.routes.plain_stop, pack.talk.alone["stop_playing"], pack.talk.alone["quiet"])
-    return any(is_only(text, cue, pack) for cue in cues) or bool(
-        is_brief and pack.talk.anywhere["stop_playing"].search(plain(text, pack))
-    )
+    return any(is_only(text, cue, pack) for cue in cues) or (is_command and len(text.split()) <= _RESUME_WORDS)

@@ -29,6 +29,7 @@ from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.domain.utterance import EVERYONE, Utterance, Voice
 from appliance.language.understanding.completeness import completeness
 from appliance.language.understanding.intents import Intents
+from appliance.language.understanding.media_requests import volume_wish
 
 _MAX_JOINS = 5
 _ANYONES = (Route.STOP, Route.PAUSE, Route.REPEAT)  # A visitor may say these.
@@ -172,7 +173,7 @@ class InterviewConversation(Conversation):
         read = partial(self._patient.agents.orchestrator.read, is_private=turn.audience is not EVERYONE)
         said, trace = replace(turn, before="", before_id=None), self._trace(before, turn.text, "")
         reading = await read(turn.text, self.context(), trace.calls)
-        wish = _WISHES.within(turn.text, self.pack) if turn.sure else None
+        wish = _WISHES.within(turn.text, self.pack) or volume_wish(turn.text, self.pack) if turn.sure else None
         if wish and reading.value is None:
             reading = Reading(Route.REPEAT)
         if turn.voice is Voice.OTHER and not self._proxy and reading.route not in _ANYONES:
