@@ -17,7 +17,13 @@ def tone(seconds=1, kind="mp3", rate=22050, layout="mono", chapters=(), **tags):
         length = seconds // max(1, len(chapters))
         container.set_chapters(
             [
-                {"id": n, "start": n * length, "end": (n + 1) * length, "time_base": Fraction(1), "metadata": {"title": title}}
+                {
+                    "id": n,
+                    "start": n * length,
+                    "end": (n + 1) * length,
+                    "time_base": Fraction(1),
+                    "metadata": {"title": title},
+                }
                 for n, title in enumerate(chapters)
             ]
         )

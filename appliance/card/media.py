@@ -23,7 +23,8 @@ _MOST_FILES = 5000
 class Programme:
     """Something to ask for by its title: a file, a folder of them, or a station's `url`.
 
-    `within` has the titles of the folders above it, outermost first.
+    `within` has the titles of the folders above it, outermost first. `ordinal` is the 9 of "9. Sinfonie", which
+    the title leaves out, as it is more often a track's number.
     """
 
     title: str
@@ -31,6 +32,7 @@ class Programme:
     url: str = ""
     within: tuple[str, ...] = ()
     is_folder: bool = False
+    ordinal: int | None = None
 
     @property
     def is_text(self) -> bool:
@@ -61,7 +63,10 @@ def survey_media(card: Path | None, *, thorough: bool = False) -> MediaSurvey:
             found.problems.append(Problem(path, None, f"it is skipped: {cause}", "Replace or remove it", warning=True))
             continue
         above = path.parts[len(folder.parts) : -1]
-        found.programmes.append(Programme(title_of(path.stem), (path,), within=tuple(map(title_of, above))))
+        ordinal = int(dotted[1]) if (dotted := re.fullmatch(r"([1-9][0-9]?)\.\D+", path.stem)) else None
+        found.programmes.append(
+            Programme(title_of(path.stem), (path,), within=tuple(map(title_of, above)), ordinal=ordinal)
+        )
         for depth in range(len(above), 0, -1):
             albums.setdefault(above[:depth], []).append(path)
     found.programmes[:0] = [

@@ -34,7 +34,9 @@ def parts_of(files: Sequence[Path], language: str) -> list[Part]:
     marks = [title for each in tags.values() for _, title in each.chapters]
     language = language_of([*{name for each in names.values() for name in each}, *marks], language)
     words = {path: [words_of(name, language) for name in names[path]] for path in files}
-    order = sorted(files, key=lambda path: [(_key(each), name) for each, name in zip(words[path], names[path], strict=True)])
+    order = sorted(
+        files, key=lambda path: [(_key(each), name) for each, name in zip(words[path], names[path], strict=True)]
+    )
     for folder in {path.parent for path in files}:
         slots = [slot for slot, path in enumerate(order) if path.parent == folder]
         siblings = [order[slot] for slot in slots]

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-
 from typing import Any
 
 import av
@@ -37,7 +36,7 @@ class Tags:
 
 
 def open_sound(source: str, options: Mapping[str, str], **more: Any) -> InputContainer:
-    container = av.open(source, "r", options=dict(options), **_ANY_TAGS, **more)
+    container: InputContainer = av.open(source, "r", options=dict(options), **_ANY_TAGS, **more)
     if not container.streams.audio:
         container.close()
         raise NoSoundError

@@ -89,13 +89,19 @@ class MediaPlayer:
             has_failed = is_cut_off or programme.url or (faults and not queued)
             self._playing.programme, self._playing.failed = None, programme.title if has_failed else ""
 
-    async def _clips(self, programme: Programme, faults: list[Exception]) -> AsyncGenerator[tuple[Path | None, float, Clip]]:
+    async def _clips(
+        self, programme: Programme, faults: list[Exception]
+    ) -> AsyncGenerator[tuple[Path | None, float, Clip]]:
         """A file that fails is passed over. `faults` holds those since the last sound."""
         first, start = self._playing.place_in(programme) or (None, 0.0)
         paths: Sequence[Path | None] = programme.files[programme.files.index(first) if first else 0 :] or [None]
         for path in paths:
             position = start if path == first else 0
-            read = self._read(path, round(position)) if path and is_text(path) else self._decode(path or programme.url, position)
+            read = (
+                self._read(path, round(position))
+                if path and is_text(path)
+                else self._decode(path or programme.url, position)
+            )
             try:
                 async with contextlib.aclosing(read):
                     async for reached, clip in read:
@@ -104,7 +110,9 @@ class MediaPlayer:
             except (av.FFmpegError, ValueError, OSError, BedsideError) as error:
                 faults.append(error)
                 cause = f"{programme.title} could not be read ({type(error.__cause__ or error).__name__})"
-                log_failure("Playing", BedsideError(cause, "See STATUS.txt" if path else "Check its url, and the network"))
+                log_failure(
+                    "Playing", BedsideError(cause, "See STATUS.txt" if path else "Check its url, and the network")
+                )
 
     async def _read(self, path: Path, first: int) -> AsyncGenerator[tuple[float, Clip]]:
         def delivery() -> Delivery:

@@ -14,7 +14,10 @@ from tests.sounds import card_with, tone
 
 def played(card, language="en"):
     book = next(each for each in survey_media(card).programmes if each.title == "Book")
-    return [part.path.relative_to(card / "media" / "Book").with_suffix("").as_posix() for part in parts_of(book.files, language)]
+    return [
+        part.path.relative_to(card / "media" / "Book").with_suffix("").as_posix()
+        for part in parts_of(book.files, language)
+    ]
 
 
 @pytest.mark.parametrize(

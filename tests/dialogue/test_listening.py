@@ -21,10 +21,12 @@ LIBRARIES = {
     "|Emma/Chapter 1|Emma/Chapter 10|Emma/Chapter 2|Fleetwood Mac/Don't Stop|Frank Sinatra/My Way|Henry VIII"
     "|Persuasion/Chapter 1|Persuasion/Chapter 2|Persuasion/Chapter 3|Take That/01 Track|The Beatles/Help!"
     "|The Beatles/Yesterday|The Sound of Music/01 Track|The Who/01 Track|U2/01 Track|Tschaikowsky/01 Track"
-    "|Electric Light Orchestra/01 Track|Book/Prologue|Book/Chapter One|Book/Chapter Two|Book/Epilogue",
+    "|Electric Light Orchestra/01 Track|Up Where We Belong|When I'm Sixty-Four|Forget Me Not|Stop|Book/Prologue"
+    "|Book/Chapter One|Book/Chapter Two|Book/Epilogue",
     "fr": "Brassens/01 Piste|Charles Trenet/La Mer|Édith Piaf/01 Piste|Noel en famille|Louis XIV|Candide/Chapitre I"
     "|Candide/Chapitre II|Les 4 saisons",
-    "de": "Die Schlümpfe/01 Titel|Die weißen Rosen|Gruesse von Jonas|Haendel/01 Titel|Heino/01 Titel|Udo Jürgens/01 Titel"
+    "de": "Die Schlümpfe/01 Titel|Die weißen Rosen|Gruesse von Jonas|Haendel/01 Titel|Heino/01 Titel"
+    "|Udo Jürgens/01 Titel"
     "|Beethoven/9. Sinfonie|Momo/Erstes Kapitel|Momo/Zweites Kapitel|99 Luftballons",
     "it": "883/01 Traccia|De Andre/01 Traccia|Mina/01 Traccia|Modugno/Volare|Pinocchio/Capitolo 1|Pinocchio/Capitolo 2",
 }
@@ -46,6 +48,10 @@ REQUESTS = {
         "Stayin' Alive": "Play Staying Alive",
         "Bee Gees": "Play the Beegees",
         "My Way": "Play My Way|Play Sinatra's My Way",
+        "Up Where We Belong": "Play Up Where We Belong",
+        "When I'm Sixty-Four": "Play When I'm 64",
+        "Forget Me Not": "Play Forget Me Not",
+        "Stop": "Play Stop",
         "Take That": "Play Take That",
         "Yesterday": "Play Yesterday by the Beatles",
         "The Sound of Music": "Play The Sound of Music|Put the Sound of Music on",
@@ -55,7 +61,8 @@ REQUESTS = {
         "Emma/Chapter 10": "Play chapter ten of Emma|Read me the tenth chapter of Emma|Play the last chapter of Emma",
         "Book/Chapter Two": "Play Book, chapter 2",
         "Book/Epilogue": "Play the epilogue",
-        "": "Play chapter ten of Persuasion|Play Dean Jones|Play Beethoven's seventh|Play Symphony number one|Play Radio 5"
+        "": "Play chapter ten of Persuasion|Play Dean Jones|Play Beethoven's seventh|Play Symphony number one"
+        "|Play Radio 5"
         "|Play Henry the Fifth|Play Don't Stop Me Now|Play 1985|Play Yesterday by Elvis|Play Gemma|Put the light on"
         "|Play The Way|Play chapter two of Middlemarch|Tell me about Emma|I like The Who|Play Frank Martin",
     },
@@ -131,12 +138,15 @@ def test_a_title_is_found_and_a_near_miss_is_never_swapped(tmp_path, language):
     "turns",
     [
         "Play Emma > Emma|Next chapter > Emma/Chapter 2|Another one > Emma/Chapter 10|Next > Emma/Chapter 10"
-        "|Go back > Emma/Chapter 2|Pause > |Go on > Emma/Chapter 2|Don't stop > Emma/Chapter 2|Chapter ten > Emma/Chapter 10"
+        "|Go back > Emma/Chapter 2|Pause > |Go on > Emma/Chapter 2|Don't stop > Emma/Chapter 2"
+        "|Chapter ten > Emma/Chapter 10"
         "|Play it from the beginning > Emma|Previous > Emma|Stop > ",
-        "Play Symphony No. 5 > Symphony No. 5|Skip > Beethoven/Symphony No. 9|Pause Beethoven > |Play > Beethoven/Symphony No. 9",
+        "Play Symphony No. 5 > Symphony No. 5|Skip > Beethoven/Symphony No. 9|Pause Beethoven > "
+        "|Play > Beethoven/Symphony No. 9",
         "Put Radio 4 on > Radio 4|Next station > Radio 2|Mute > |Turn it up > Radio 2|Sound off > |Unmute > Radio 2",
         "Next > |Go on > |Play the next chapter > |Unmute > |Turn the music up > |Previous song > ",
-        "Play chapter three > |Persuasion > Persuasion/Chapter 3|Play Elvis > Elvis Presley|Carry on with the book > Persuasion/Chapter 3",
+        "Play chapter three > |Persuasion > Persuasion/Chapter 3|Play Elvis > Elvis Presley"
+        "|Carry on with the book > Persuasion/Chapter 3",
         "Play Persuasian > |Yes > Persuasion|Play Beethaven > Persuasion|No > Persuasion",
         "What music do you have? > |The Bee Gees, please > Bee Gees",
         "Play Emma > Emma|Pause > |My sister came on Sunday > |Go on > ",
@@ -149,6 +159,14 @@ def test_one_command_after_another(tmp_path, turns):
         for line, title in (turn.split(" > ") for turn in turns.split("|")):
             reply = await home.say(line)
             assert heard(home.playing) == title, (line, reply)
+
+    listening(tmp_path, scene)
+
+
+def test_a_poem_is_found_by_its_title(tmp_path):
+    async def scene(home):
+        for title in ("The kettle", "Evening"):
+            assert (await home.say(f"Read me {title.lower()}")).startswith(f"{title}.")
 
     listening(tmp_path, scene)
 
@@ -268,7 +286,9 @@ def test_a_muted_voice_still_gives_reminders_and_news_of_a_call_at_the_cards_vol
         await room.until_said("Have a stretch")
         await room.say("Help me!")
         await room.until_said("calling Anna")
-        said = [next(gain for text, gain in gains.items() if words in text) for words in ("silent", "stretch", "calling")]
+        said = [
+            next(gain for text, gain in gains.items() if words in text) for words in ("silent", "stretch", "calling")
+        ]
         assert said == [0.5, 1.6, 1.6]
 
     spoken([], scene, settings=settings)

@@ -42,9 +42,13 @@ def test_a_tag_in_latin_1_is_no_obstacle(tmp_path):
 def keys(tmp_path_factory):
     """An authority, and its certificates for this machine and for another."""
     folder = tmp_path_factory.mktemp("keys")
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout {0}.key -out {0}.pem -subj /CN={0}"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout {0}.key -out {0}.pem -subj /CN={0}"
     leaf = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE -addext subjectAltName="
-    for name, more in (("ca", "-addext keyUsage=keyCertSign"), ("here", f"{leaf}IP:127.0.0.1"), ("other", f"{leaf}DNS:other.invalid")):
+    for name, more in (
+        ("ca", "-addext keyUsage=keyCertSign"),
+        ("here", f"{leaf}IP:127.0.0.1"),
+        ("other", f"{leaf}DNS:other.invalid"),
+    ):
         subprocess.run(f"{request.format(name)} {more}".split(), cwd=folder, check=True, capture_output=True)
     return folder
 
@@ -73,7 +77,9 @@ def serve(keys, monkeypatch):
             context.load_cert_chain(keys / f"{certificate}.pem", keys / f"{certificate}.key")
             server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        return SimpleNamespace(url=f"http{'s' * bool(certificate)}://127.0.0.1:{server.server_port}", pages=pages, asked=asked)
+        return SimpleNamespace(
+            url=f"http{'s' * bool(certificate)}://127.0.0.1:{server.server_port}", pages=pages, asked=asked
+        )
 
     yield start
     for server in servers:

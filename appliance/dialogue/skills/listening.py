@@ -8,13 +8,21 @@ from appliance.card.media_order import Part, numbered
 from appliance.dialogue.agents.line import Line
 from appliance.dialogue.conversation.ask import Ask, Remark
 from appliance.dialogue.conversation.talk import Talk
-from appliance.dialogue.skills.shelf import Shelf, shelf_of
+from appliance.dialogue.skills.shelf import Shelf, built_in, shelf_of
 from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt
 from appliance.dialogue.skills.titles import find_title
 from appliance.domain.answer import YesNoKind
 from appliance.domain.form import Kind
 from appliance.language.packs.media import Role
-from appliance.language.understanding.media_requests import NAMES, STARTERS, USUAL_STEPS, Action, Division, MediaRequest, division_in
+from appliance.language.understanding.media_requests import (
+    NAMES,
+    STARTERS,
+    USUAL_STEPS,
+    Action,
+    Division,
+    MediaRequest,
+    division_in,
+)
 from appliance.language.understanding.media_words import DIVISIONS, MEDIA, SMALL, Word, words_of
 
 _MOST_NAMED = 3
@@ -61,7 +69,8 @@ class Listening(PatientSkill):
 
     async def _is_meant(self, action: Action, talk: Talk) -> bool:
         """The classifier hardly tells "turn it down" from "turn it off", so its guess never breaks into anything."""
-        if not self.patient.playing.current or action in (Action.GO_ON, Action.KEEP):
+        may_begin = action in _STEPS and talk.remark.media.names_media
+        if not (self.patient.playing.current or may_begin) or action in (Action.GO_ON, Action.KEEP):
             return True
         if action in (Action.PLAY, Action.READ) and talk.remark.media.has_name:
             return True
@@ -73,7 +82,8 @@ class Listening(PatientSkill):
         """After a pause the talk stays open, so that "go on" needs no name."""
         playing, talk.route, talk.whole = self.patient.playing, action, True
         is_pause = action is Action.PAUSE and bool(playing.current)
-        talk.say("paused" if is_pause else "stopped_playing" if playing.current else "nothing_playing")
+        otherwise = "nothing_playing" if talk.remark.media.is_sure else "goodbye"  # "That's enough."
+        talk.say("paused" if is_pause else "stopped_playing" if playing.current else otherwise)
         talk.ends = not is_pause
         await talk.committed()
         playing.hold()
@@ -84,14 +94,16 @@ class Listening(PatientSkill):
         found = await shelf.find(request.name) if None in request.roles else None
         programme = found.programme if found and found.sure else playing.current
         is_specific = request.names_media or request.action is Action.GO_ON or Role.PLAY in request.roles
-        if not found and is_specific and not (programme and shelf.suits(programme, request)):
-            # "Next chapter" over music is about the book. With no other, it is about what is playing.
+        is_another = request.action is Action.GO_ON and request.names_media
+        if not found and is_specific and (is_another or not (programme and shelf.suits(programme, request))):
             programme = shelf.last_played(request) or programme
         if not programme:
             talk.say("nothing_to_go_on_with" if request.action is Action.GO_ON else "nothing_playing")
         elif request.action is not Action.GO_ON:
             await self._step(programme, request, shelf, talk)
-        elif (request.is_sure and (found or None not in request.roles)) or await agrees(talk, "shall_i_go_on", title=programme.title):
+        elif (request.is_sure and (found or None not in request.roles)) or await agrees(
+            talk, "shall_i_go_on", title=programme.title
+        ):
             await self._begin(programme, shelf, talk)
 
     async def _step(self, programme: Programme, request: MediaRequest, shelf: Shelf, talk: Talk) -> None:
@@ -122,18 +134,20 @@ class Listening(PatientSkill):
     async def _choose(self, request: MediaRequest, shelf: Shelf, talk: Talk) -> None:
         words, afresh = _from_the_verb(request.words), Role.FROM_THE_START in request.roles
         found, division = await shelf.find(words), division_in(words)
-        if words and not found and (sign := _SIGNS.get(words[-1].role)) and (found := await shelf.find(words[:-1])):
-            await talk.committed()  # "Play Mina quietly".
+        sign = _SIGNS.get(words[-1].role, 0) if words and not (found and found.sure) else 0
+        if sign and (unqualified := await shelf.find(words[:-1])) and unqualified.sure:  # "Play Mina quietly."
+            found = unqualified
+            await talk.committed()
             self.patient.playing.turn_to(self.patient.playing.remembered.volume + sign * USUAL_STEPS)
-        if division and not (found and found.is_whole and not shelf.is_division(found.programme)):
+        if division and not (found and found.sure and found.is_whole and not shelf.is_division(found.programme)):
             await self._begin_division(division, shelf, talk)
         elif found and not found.sure:
-            talk.say("dont_have_that")
+            talk.lines += talk.phrase("dont_have_that") if request.is_sure else []
             if await agrees(talk, "shall_i_play_this", title=found.programme.title):
                 await self._begin_in_its_book(found.programme, shelf, talk, afresh=afresh)
         elif found:
             await self._begin_in_its_book(found.programme, shelf, talk, afresh=afresh)
-        elif reading := _built_in(request, words, talk):
+        elif reading := _reading(request, words, talk):
             talk.route, talk.lines = Action.READ, reading
         elif all(word.role in _OF_NO_TITLE for word in words) or (not request.action and _is_vague(words)):
             await self._begin_any(request, shelf, talk)
@@ -234,12 +248,16 @@ def _from_the_verb(words: Sequence[Word]) -> Sequence[Word]:
 def _is_vague(words: Sequence[Word]) -> bool:
     """Of a wish that only the classifier saw: it has a kind, and nothing after that could be a title."""
     kinds = [place for place, word in enumerate(words) if word.role in (Role.MUSIC, Role.STATION)]
-    return bool(kinds) and words[kinds[0] - 1].role is not None and not any(word.role in NAMES for word in words[kinds[0] :])
+    return (
+        bool(kinds)
+        and words[kinds[0] - 1].role is not None
+        and not any(word.role in NAMES for word in words[kinds[0] :])
+    )
 
 
-def _built_in(request: MediaRequest, words: Sequence[Word], talk: Talk) -> list[Line]:
+def _reading(request: MediaRequest, words: Sequence[Word], talk: Talk) -> list[Line]:
     readings, wants_poem = talk.pack.talk.readings, Role.POEM in request.roles
-    if found := find_title(words, [Programme(each.title) for each in readings], talk.pack):
+    if found := find_title(words, built_in(talk.pack), talk.pack):
         fitting = [each for each in readings if each.title == found.programme.title and found.sure]
     else:
         is_any = not (request.has_name and request.action) and not request.roles & {Role.BOOK, Role.CHAPTER}
@@ -255,4 +273,6 @@ def _offer(shelf: Shelf, talk: Talk) -> None:
     """By this route, a title alone is a request in the next turn."""
     titles = list(dict.fromkeys(each.title for each in shelf.programmes if not shelf.is_division(each)))[:_MOST_NAMED]
     talk.route = "what_to_hear"
-    talk.lines += talk.phrase("i_have_these", titles=talk.phrasing.all_of(titles)) if titles else talk.phrase("only_fables")
+    talk.lines += (
+        talk.phrase("i_have_these", titles=talk.phrasing.all_of(titles)) if titles else talk.phrase("only_fables")
+    )

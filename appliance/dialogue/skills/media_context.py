@@ -6,10 +6,12 @@ from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.playing import NowPlaying
 from appliance.dialogue.skills.registry import INTENTS
-from appliance.dialogue.skills.shelf import shelf_of
+from appliance.dialogue.skills.shelf import built_in, shelf_of
+from appliance.dialogue.skills.titles import find_title
 from appliance.language.packs.media import Role
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.media_requests import (
+    NAMES,
     STARTERS,
     VOLUME_ACTIONS,
     Action,
@@ -17,11 +19,11 @@ from appliance.language.understanding.media_requests import (
     Standing,
     media_request,
 )
-from appliance.language.understanding.media_words import SMALL, Word
+from appliance.language.understanding.media_words import MEDIA, SMALL, Word
 
 _ROUTES = {*Action, "what_to_hear"}
 _STARTS, _STEPS = (Action.PLAY, Action.READ), (Action.NEXT, Action.PREVIOUS)
-_YIELDING = (None, "cannot", "goodbye", "slower", "quiet", *Action)  # The cues that a faint command overrules.
+_YIELDING = (None, "cannot", "goodbye", "slower", "quiet", Action.STOP)  # The cues that a faint command overrules.
 _FOLLOW_UPS = {Role.MORE, Role.OVERDONE, Role.ANOTHER}
 _BESIDE_A_FOLLOW_UP = {*SMALL, Role.POLITE, Role.ASK, Role.IS, Role.BIT, Role.LOT, Role.VERB}
 _OPPOSITE = {
@@ -38,8 +40,10 @@ async def in_context(remark: Remark, patient: PatientState, after: str | None, *
     playing, text, intent = patient.playing, remark.turn.text, remark.intent
     request = media_request(text, patient.pack)
     is_on_media = not is_asked and (after is None or after in _ROUTES)
-    may_yield = INTENTS.of(text, patient.pack) in _YIELDING and not (intent == "send_message" and remark.is_a_request)
-    if is_asked and intent in (*_STEPS, Action.GO_ON, Action.KEEP) and not request.names_media:
+    cued = "send_message" if intent == "send_message" and remark.is_a_request else INTENTS.of(text, patient.pack)
+    may_yield = cued in _YIELDING
+    is_bare = intent in (*_STEPS, Action.GO_ON, Action.KEEP) and not request.names_media
+    if is_asked and (is_bare or (intent in VOLUME_ACTIONS and not remark.is_a_request)):
         return replace(remark, intent=None, is_a_request=False)  # In a quiz, "next" is the next question.
     if is_on_media and (further := _follow_up(request, playing.just_asked)):
         return replace(remark, intent=further.action, is_a_request=True, media=further)
@@ -53,7 +57,11 @@ async def in_context(remark: Remark, patient: PatientState, after: str | None, *
     if intent in VOLUME_ACTIONS:
         request = replace(request, for_voice=_is_for_voice(request, remark, playing, after if not is_asked else ""))
     is_ruled = request.action == intent and (request.is_sure or is_faint)
-    request = replace(request, standing=Standing.PLAIN) if is_ruled else MediaRequest(request.words, for_voice=request.for_voice)
+    request = (
+        replace(request, standing=Standing.PLAIN)
+        if is_ruled
+        else MediaRequest(request.words, for_voice=request.for_voice)
+    )
     return replace(remark, intent=intent, is_a_request=remark.is_a_request or is_ruled, media=request)
 
 
@@ -86,27 +94,38 @@ async def _by_title(
     words, is_start = request.words, request.action in _STARTS
     if is_start and request.is_sure and intent == request.action:
         return None
-    if was_offered and not request.action and may_yield:
+    is_bare = was_offered and not request.action and request.roles <= {*NAMES, *SMALL, *MEDIA, Role.POLITE, Role.WISH}
+    if is_bare and may_yield:
         words = (Word("", role=Role.PLAY), *words)
     if any(word.role in STARTERS for word in words[: None if is_start else 3]):
-        found = await (await shelf_of(patient)).find(words)
+        readings = built_in(patient.pack) if Role.READ in request.roles else []
+        found = await (await shelf_of(patient)).find(words) or find_title(words, readings, patient.pack)
         # "Play Next" is a command, and "put the light on" is no Electric Light Orchestra.
         if found and found.sure and found.is_whole and (is_start or not request.action or found.words_used > 1):
-            return MediaRequest(words, request.action if is_start else Action.PLAY) if may_yield or Role.PLAY in request.roles else None
-        if found and not found.follows_article and may_yield and (is_start or (was_offered and not request.action)):
+            return (
+                MediaRequest(words, request.action if is_start else Action.PLAY)
+                if may_yield or Role.PLAY in request.roles
+                else None
+            )
+        if found and not (found.follows_article or found.has_more) and may_yield and (is_start or is_bare):
             return MediaRequest(words, request.action or Action.PLAY)
     if request.standing is Standing.NAMING and not is_start and may_yield:
         found = await (await shelf_of(patient)).find(request.name)
-        return replace(request, standing=Standing.PLAIN) if found and found.sure else None
+        return (
+            replace(request, standing=Standing.PLAIN)
+            if found and found.sure and (found.is_whole or not found.follows_article)
+            else None
+        )
     return None
 
 
 def _is_for_voice(request: MediaRequest, remark: Remark, playing: NowPlaying, after: str | None) -> bool:
     if Role.VOICE in request.roles:
         return True
-    if request.names_media or (request.action and None in request.roles):
+    is_of_the_paused = request.action in (Action.MUTE, Action.UNMUTE) and playing.current
+    if request.names_media or is_of_the_paused or (request.is_sure and None in request.roles):
         return False
-    if remark.is_a_request and not request.action and Role.VOLUME not in request.roles:
+    if remark.is_a_request and None in request.roles and Role.VOLUME not in request.roles:
         return True  # By a cue such as "I can't hear you".
     if after in VOLUME_ACTIONS and playing.just_asked:
         return playing.just_asked.for_voice

@@ -4,14 +4,16 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from appliance.card.media import Programme, survey_media
+from appliance.card.media import Programme, survey_media, title_of
 from appliance.card.media_order import Part, is_positional, parts_of
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.skills.titles import Found, find_title
 from appliance.language.packs.media import Role
 from appliance.language.packs.pack import Pack
-from appliance.language.understanding.media_requests import MediaRequest
+from appliance.language.understanding.media_requests import MediaRequest, division_in
 from appliance.language.understanding.media_words import Word, words_of
+
+_OF_BOOKS = {Role.BOOK, Role.CHAPTER, Role.STORY, Role.READ}
 
 
 @dataclass(frozen=True)
@@ -45,18 +47,21 @@ class Shelf:
         return [
             each
             for each in self.programmes
-            if not (each.is_folder or each.within) and (bool(each.url), each.is_text) == (bool(programme.url), programme.is_text)
+            if not (each.is_folder or each.within)
+            and (bool(each.url), each.is_text) == (bool(programme.url), programme.is_text)
         ]
 
     def last_played(self, request: MediaRequest) -> Programme | None:
+        """For a book, one that is surely a book comes before a later one that only may be."""
+        wants_book = bool(request.roles & _OF_BOOKS)
         fitting = (each for each in self.programmes if each.title in self.played and self.suits(each, request))
-        return max(fitting, key=self._recency, default=None)
+        return max(fitting, key=lambda each: (wants_book and self.is_book(each), self._recency(each)), default=None)
 
     def suits(self, programme: Programme, request: MediaRequest) -> bool:
         """Whether it is of the kind that was named, as far as can be told."""
         if Role.STATION in request.roles:
             return bool(programme.url)
-        if request.roles & {Role.BOOK, Role.CHAPTER, Role.STORY, Role.READ}:
+        if request.roles & _OF_BOOKS:
             return bool(programme.files) and not self._is_music(programme)
         return not (request.roles & {Role.MUSIC, Role.TRACK} and self.is_book(programme))
 
@@ -66,16 +71,18 @@ class Shelf:
             return max((each for each in self.programmes if each.url), key=self._recency, default=None)
         wholes = [each for each in self.programmes if each.files and not self.is_division(each)]
         if request.roles & {Role.BOOK, Role.CHAPTER}:
-            books = (each for each in wholes if self.is_book(each) or self._is_filed_under(each, Role.BOOK))
+            books = (each for each in wholes if self.is_book(each))
             return max(books, key=self._recency, default=None)
-        sounds = [each for each in wholes if not (self.is_book(each) or self._is_filed_under(each, Role.BOOK))]
+        sounds = [each for each in wholes if not self.is_book(each)]
         filed = [each for each in sounds if self._is_music(each) and not each.within]
         return min(filed or sounds, key=self._recency, default=None)
 
     def is_book(self, programme: Programme) -> bool:
-        names = (words_of(path.stem, self.pack.code) for path in programme.files[:3])
-        is_in_chapters = any(word.role in (Role.CHAPTER, Role.PART) for words in names for word in words)
-        return programme.is_text or is_in_chapters or any(path.suffix == ".m4b" for path in programme.files[:1])
+        names = (words_of(title_of(path.stem), self.pack.code) for path in programme.files[:3])
+        divisions = (division_in(words) for words in names)
+        is_in_chapters = any(each and each.kind in (Role.CHAPTER, Role.PART) for each in divisions)
+        is_of_a_books_kind = any(path.suffix.lower() in (".txt", ".m4b") for path in programme.files[:1])
+        return is_of_a_books_kind or is_in_chapters or self._is_filed_under(programme, Role.BOOK)
 
     def _is_music(self, programme: Programme) -> bool:
         return self._is_filed_under(programme, Role.MUSIC)
@@ -86,6 +93,11 @@ class Shelf:
 
     def _recency(self, programme: Programme) -> int:
         return self.played.index(programme.title) if programme.title in self.played else -1
+
+
+def built_in(pack: Pack) -> list[Programme]:
+    """The titles of the pack's fables and poems."""
+    return [Programme(each.title) for each in pack.talk.readings]
 
 
 async def shelf_of(patient: PatientState) -> Shelf:

@@ -13,7 +13,7 @@ from appliance.language.understanding.media_requests import NAMES, STARTERS
 from appliance.language.understanding.media_words import MEDIA, SMALL, Word, words_of
 
 _LONGEST_RUN = 5
-_ALIKE, _LETTERS_TO_BE_ALIKE, _LETTERS_BEFORE_AN_ENDING = 0.78, 5, 3
+_ALIKE, _LETTERS_TO_BE_ALIKE, _LETTERS_TO_NAME = 0.78, 5, 3
 _AROUND_A_TITLE = {
     *(*STARTERS, *SMALL, *MEDIA, Role.POLITE, Role.ASK, Role.WISH, Role.VERB, Role.TELL),
     *(Role.BIT, Role.MORE, Role.ANOTHER, Role.AGAIN, Role.FROM_THE_START),
@@ -47,6 +47,7 @@ class Found:
     is_whole: bool
     words_used: int
     follows_article: bool
+    has_more: bool  # Words were said that are no part of it.
 
 
 def find_title(said: Sequence[Word], shelf: Iterable[Programme], pack: Pack) -> Found | None:
@@ -55,7 +56,14 @@ def find_title(said: Sequence[Word], shelf: Iterable[Programme], pack: Pack) -> 
 
     def rank(found: Found) -> tuple[int, ...]:
         each = found.programme
-        return found.sure, found.is_whole, found.words_used, each.is_text == wants_text, each.is_folder, -len(each.within)
+        return (
+            found.sure,
+            found.is_whole,
+            found.words_used,
+            each.is_text == wants_text,
+            each.is_folder,
+            -len(each.within),
+        )
 
     fits = [found for programme in shelf if (found := _fit(said, runs, programme, pack))]
     return max(fits, key=rank, default=None)
@@ -66,6 +74,7 @@ def _fit(said: Sequence[Word], runs: Runs, programme: Programme, pack: Pack) -> 
     is_quoted = _is_quoted(title, said)
     if len(title) > 1 and re.fullmatch(r"0\d", title[0].text):  # "05 Symphony No. 9" is not the fifth.
         title = title[1:]
+    title = (*(word for word in said if word.is_ordinal and word.number == programme.ordinal), *title)
     own, met = _shared(runs, title, pack)
     above = {place for name in programme.within for place in _shared(runs, words_of(name, pack.code), pack)[0]}
     alike = _alike(said, own | above, title)
@@ -74,18 +83,22 @@ def _fit(said: Sequence[Word], runs: Runs, programme: Programme, pack: Pack) -> 
         return None
     left = {place: word.role for place, word in enumerate(said) if place not in own | above}
     # "Play me Don't Stop" is that song, and "play Don't Stop Me Now" is not.
-    if any(role not in _AROUND_A_TITLE and (role is not Role.ME or place > min(own)) for place, role in left.items()):
-        return None
+    has_more = any(role not in _AROUND_A_TITLE and (role is not Role.ME or n > min(own)) for n, role in left.items())
     unsaid = [word for n, word in enumerate(title) if n not in met]
     is_whole, used = all(word.role in SMALL for word in unsaid), {said[place].role for place in own | above}
-    if not is_whole and (Role.OTHER in used and None not in used):
+    if has_more and (alike or not is_whole or Role.NUMBER in left.values()):
+        return None
+    if not is_whole and Role.OTHER in used and None not in used:
         return None
     if not is_whole and Role.STATION in left.values() and not programme.url:
         return None
     before, before_in_title = left.get(min(own) - 1), title[min(met) - 1].role if min(met) else None
-    is_only_a_number = not is_whole and used <= {Role.NUMBER, *SMALL} and not programme.url
-    sure = not (alike or is_only_a_number or {before, before_in_title} == {Role.ARTICLE, Role.MY})
-    return Found(programme, sure, is_whole, len(own | above), before in (Role.ARTICLE, Role.MY))
+    is_a_scrap = not (is_whole or programme.url) and all(
+        said[place].role in {Role.NUMBER, *SMALL} or len(_sound(said[place].text)) < _LETTERS_TO_NAME
+        for place in own | above
+    )
+    sure = not (has_more or alike or is_a_scrap or {before, before_in_title} == {Role.ARTICLE, Role.MY})
+    return Found(programme, sure, is_whole, len(own | above), before in (Role.ARTICLE, Role.MY), has_more)
 
 
 def _shared(runs: Runs, title: tuple[Word, ...], pack: Pack) -> tuple[set[int], set[int]]:
@@ -112,7 +125,7 @@ def _runs(words: tuple[Word, ...], language: str, *, joins_numbers: bool) -> Run
             if word.role is None:
                 stems = (word.text.removesuffix(ending) for ending in media.endings)
                 before = letters.removesuffix(sound)
-                keys |= {before + _sound(stem) for stem in stems if len(stem) >= _LETTERS_BEFORE_AN_ENDING}
+                keys |= {before + _sound(stem) for stem in stems if len(stem) >= _LETTERS_TO_NAME}
             for key in keys:
                 runs.setdefault(key, set()).update(range(start, end + 1))
     return runs

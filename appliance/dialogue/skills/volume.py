@@ -20,6 +20,8 @@ class Volume(PatientSkill):
         if request.action is Action.SET_VOLUME and not (request.level and request.level <= LOUDEST):
             talk.say("volume_range", most=LOUDEST)
             return
+        if request.action is Action.MUTE and not talk.remark.is_a_request and not await agrees(talk, "shall_i_mute"):
+            return
         talk.whole = True
         await (self._of_the_voice if request.for_voice else self._of_what_plays)(request, talk)
         self.patient.playing.note(request)
@@ -27,7 +29,11 @@ class Volume(PatientSkill):
     async def _of_the_voice(self, request: MediaRequest, talk: Talk) -> None:
         manner, sign = self.patient.manner, _SIGN.get(request.action, 0)
         if request.action is Action.UNMUTE or Role.USUAL in request.roles:
-            wanted = max(manner.cards_loudness, manner.loudness) if request.action is Action.UNMUTE else manner.cards_loudness
+            wanted = (
+                max(manner.cards_loudness, manner.loudness)
+                if request.action is Action.UNMUTE
+                else manner.cards_loudness
+            )
         elif sign:
             wanted = manner.loudness + sign * (2 if (request.steps or 0) > USUAL_STEPS else 1)
         else:
@@ -45,8 +51,6 @@ class Volume(PatientSkill):
     async def _of_what_plays(self, request: MediaRequest, talk: Talk) -> None:
         playing, sign = self.patient.playing, _SIGN.get(request.action, 0)
         if request.action is Action.MUTE:
-            if playing.programme and not talk.remark.is_a_request and not await agrees(talk, "shall_i_mute"):
-                return
             talk.say("muted" if playing.current else "nothing_playing")
             await talk.committed()
             playing.hold(muted=True)

@@ -23,6 +23,8 @@ _LEVELS = {Role.MOST: LOUDEST, Role.LEAST: 1, Role.HALF: LOUDEST // 2, Role.USUA
 _LEAD_IN = {Role.POLITE, Role.ASK, Role.WISH, Role.ME, Role.NO}
 _OF_VOLUME = {*_UP, *_DOWN, *_LEVELS, Role.VOLUME, Role.VOICE, Role.MUTE, Role.UNMUTE}
 _OF_PLAYING = {Role.STOP, Role.PAUSE, Role.GO_ON, Role.NEXT, Role.PREVIOUS}
+_COMMANDING = {*_OF_PLAYING, *_OF_VOLUME, Role.FROM_THE_START, Role.REPLAY} - {Role.VOLUME, Role.VOICE}
+_COMPLAINTS, _NOUNS = {Role.TOO_LOUD, Role.TOO_QUIET}, {*MEDIA, Role.VOLUME, Role.VOICE} - {Role.PART}
 _BESIDE_A_START = {Role.VERB, Role.BIT, Role.MORE, Role.ANOTHER, Role.AGAIN, Role.NEXT}
 NAMES = frozenset({None, Role.NUMBER, Role.OTHER, Role.FOREWORD, Role.PROLOGUE, Role.EPILOGUE, Role.AFTERWORD})
 STARTERS = frozenset({Role.PLAY, Role.PUT, Role.READ, Role.REPLAY})
@@ -87,6 +89,10 @@ class MediaRequest:
         return bool(self.roles & MEDIA)
 
     @property
+    def is_split(self) -> bool:
+        return any(word.is_split for word in self.words)
+
+    @property
     def is_sure(self) -> bool:
         return bool(self.action) and self.standing in (Standing.PLAIN, Standing.LOOSE)
 
@@ -108,14 +114,25 @@ def media_request(text: str, pack: Pack) -> MediaRequest:
     if whole.is_sure and Role.NOT not in whole.roles:
         return whole
     parts = [words for start, end in clause_spans(text) if (words := words_of(text[start:end], pack.code))]
-    last = next((each for each in map(_read, reversed(parts)) if each.is_sure), None) if len(parts) > 1 else None
+    last = (
+        next(
+            (
+                each
+                for each in map(_read, reversed(parts))
+                if _stands_alone(each) or (each.is_sure and whole.action is Action.KEEP)
+            ),
+            None,
+        )
+        if len(parts) > 1
+        else None
+    )
     return replace(last, standing=Standing.LOOSE) if last else whole
 
 
 def volume_wish(text: str, pack: Pack) -> Action | None:
     """For an interview, where "quieter" or "the radio is too loud" may be an answer, and "turn it up" is none."""
     request = media_request(text, pack)
-    is_phrase = request.roles & {Role.VOLUME, Role.VERB, Role.PUT, Role.ASK} or any(word.is_split for word in request.words)
+    is_phrase = request.roles & {Role.VOLUME, Role.VERB, Role.PUT, Role.ASK} or request.is_split
     is_command = request.standing is Standing.PLAIN and is_phrase and not request.names_media
     return request.action if is_command and request.action in (Action.LOUDER, Action.SOFTER) else None
 
@@ -134,6 +151,19 @@ def division_in(words: Sequence[Word]) -> Division | None:
     return None
 
 
+def _stands_alone(clause: MediaRequest) -> bool:
+    """Among other words, a bare "next" or "pause" is seldom a command."""
+    if not clause.is_sure:
+        return False
+    is_plain = clause.standing is Standing.PLAIN and clause.words[0].role is not Role.ARTICLE
+    is_explicit = clause.roles & _NOUNS or clause.is_split or clause.action in VOLUME_ACTIONS
+    return (
+        bool(is_plain and is_explicit)
+        or clause.words[0].role is Role.PLAY
+        or bool(clause.roles & {Role.VOICE, *_COMPLAINTS})
+    )
+
+
 def _read(words: tuple[Word, ...]) -> MediaRequest:
     request = MediaRequest(words)
     roles, opening = request.roles, next((word.role for word in words if word.role not in _LEAD_IN), None)
@@ -146,10 +176,13 @@ def _read(words: tuple[Word, ...]) -> MediaRequest:
     is_titled = is_negated or is_a_tome or roles & {Role.STOP, Role.IS} or (None in roles and not _is_a_step(words))
     if opening in (Role.PLAY, Role.READ) and is_titled:
         return _start(request, opening)
-    read = _volume(request) if roles & _OF_VOLUME else None
+    is_to_a_number = any((one.role, other.role) == (Role.TO, Role.NUMBER) for one, other in pairwise(words))
+    is_only_set = not (roles & {*_OF_PLAYING, *MEDIA - {Role.MUSIC}, Role.PLAY} or request.is_split)
+    read = _volume(request) if roles & _OF_VOLUME or (is_to_a_number and is_only_set) else None
     if read := read or _control(request):
         read = _weighed(read, opening)
-        return replace(read, action=Action.KEEP) if read.action and is_negated else read
+        is_a_plea = roles & _COMPLAINTS and roles & {Role.PLAY, Role.VERB, Role.VOICE}  # "Don't play it so loud."
+        return replace(read, action=Action.KEEP) if read.action and is_negated and not is_a_plea else read
     if is_negated:
         is_refusal = roles & {*STARTERS, Role.WISH} and request.names_media and not request.has_name
         return replace(request, action=Action.STOP, standing=Standing.FAINT) if is_refusal else request
@@ -158,7 +191,10 @@ def _read(words: tuple[Word, ...]) -> MediaRequest:
 
 def _is_a_step(words: Sequence[Word]) -> bool:
     """As in "the next chapter of Emma"."""
-    return any({one.role, other.role} & {Role.NEXT, Role.PREVIOUS} and {one.role, other.role} & DIVISIONS for one, other in pairwise(words))
+    return any(
+        {one.role, other.role} & {Role.NEXT, Role.PREVIOUS} and {one.role, other.role} & DIVISIONS
+        for one, other in pairwise(words)
+    )
 
 
 def _volume(request: MediaRequest) -> MediaRequest | None:
@@ -166,11 +202,13 @@ def _volume(request: MediaRequest) -> MediaRequest | None:
     is_up, is_down = bool(roles & _UP), bool(roles & _DOWN)
     if is_up and is_down:
         return request
+    if Role.NEXT in roles and roles & DIVISIONS and all(word.is_faint for word in words if word.role in _UP | _DOWN):
+        return None
     direction = Action.LOUDER if is_up else Action.SOFTER if is_down else None
     level = next((level for role, level in _LEVELS.items() if role in roles), None)
     if direction and Role.UTTERLY in roles and Role.BIT not in roles:
         level = LOUDEST if is_up else 1
-    numbers = [n for n, word in enumerate(words) if word.role is Role.NUMBER]
+    numbers = [n for n, word in enumerate(words) if word.role is Role.NUMBER and not word.is_ordinal]
     # The number in "turn Radio 4 down" is the station's.
     if amounts := [n for n in numbers if not n or words[n - 1].role not in (Role.STATION, *DIVISIONS)][:1]:
         number = words[amounts[0]].number or 0
@@ -180,7 +218,9 @@ def _volume(request: MediaRequest) -> MediaRequest | None:
         if direction and Role.TO not in before[-2:]:
             return replace(request, action=direction, steps=amount)
         level = amount
-    if level is not None and (direction or roles & {Role.VOLUME, Role.VOICE, Role.MUSIC, Role.VERB}):
+    if level is not None and (
+        direction or roles & {Role.VOLUME, Role.MUSIC, Role.VERB} or {Role.VOICE, Role.TO} <= roles
+    ):
         return replace(request, action=Action.SET_VOLUME if level else Action.MUTE, level=level)
     if direction:
         return replace(request, action=direction, steps=1 if Role.BIT in roles else 3 if Role.LOT in roles else None)
@@ -197,7 +237,7 @@ def _control(request: MediaRequest) -> MediaRequest | None:
     if (division := division_in(words)) and (division.number is not None or None in roles):
         return None
     for role, action in ((Role.PAUSE, Action.PAUSE), (Role.STOP, Action.STOP)):
-        if role in roles and not (roles & {Role.NEXT, Role.PREVIOUS} and roles & STARTERS):
+        if role in roles and not (roles & {Role.NEXT, Role.PREVIOUS} and roles & {*STARTERS, Role.TO}):
             return replace(request, action=action)
     if roles & {Role.STORY, Role.POEM} and Role.NEXT in roles:
         return None
@@ -208,7 +248,8 @@ def _control(request: MediaRequest) -> MediaRequest | None:
     if Role.PREVIOUS in roles or (Role.LAST in roles and is_divided):
         is_return = Role.TO in roles and roles & {Role.BOOK, Role.STORY, Role.MUSIC} and not is_divided
         return replace(request, action=Action.GO_ON if is_return else Action.PREVIOUS, steps=count)
-    if Role.NEXT in roles or (Role.GO_ON in roles and count):
+    is_change = Role.ANOTHER in roles and roles & {*DIVISIONS, Role.STATION} and not roles & {*STARTERS, Role.WISH}
+    if Role.NEXT in roles or (Role.GO_ON in roles and count) or (is_change and not request.has_name):
         return replace(request, action=Action.NEXT, steps=count)
     if Role.REPLAY in roles and not request.has_name:
         return replace(request, action=Action.PREVIOUS, steps=0)
@@ -222,54 +263,62 @@ def _control(request: MediaRequest) -> MediaRequest | None:
 
 def _weighed(request: MediaRequest, opening: Role | None) -> MediaRequest:
     """With its standing, or with no action if some word speaks against it."""
-    words, roles, action = request.words, request.roles, request.action
-    is_volume, is_step = action in VOLUME_ACTIONS, action in (Action.NEXT, Action.PREVIOUS)
-    has_noun = bool(roles & (MEDIA | {Role.VOLUME, Role.VOICE}))
-    is_remark = Role.IS in roles and not roles & {Role.TOO_LOUD, Role.TOO_QUIET}
+    words, roles = request.words, request.roles
+    is_volume, is_step = request.action in VOLUME_ACTIONS, request.action in (Action.NEXT, Action.PREVIOUS)
+    is_complaint, has_verb = bool(roles & _COMPLAINTS), bool(roles & {Role.PLAY, Role.READ})
+    commanding = [word for word in words if word.role in _COMMANDING]
+    is_faint = all(word.is_faint for word in commanding) and not has_verb
+    # "Put the book down" may be about one of paper.
+    nouns = roles & _NOUNS - ({Role.BOOK} if is_faint and (is_volume or is_step) else set())
     has_stray_number = not (is_volume or request.steps) and any(
         word.role is Role.NUMBER and before.role not in (None, Role.STATION)
-        for before, word in zip((Word("", role=Role.VERB), *words), words, strict=False)
+        for before, word in pairwise((Word("", role=Role.VERB), *words))
     )
-    is_a_seek = is_step and bool(roles & {Role.BIT, Role.LOT})
-    if is_remark or has_stray_number or is_a_seek or Role.OTHER in roles or (Role.VOICE in roles and not is_volume):
+    objections = (
+        has_stray_number or Role.OTHER in roles,
+        Role.IS in roles and not is_complaint,  # "The radio is off."
+        not is_volume and bool(roles & {*_LEVELS, Role.VOICE}),
+        is_step and bool(roles & {Role.BIT, Role.LOT}),  # "Go back a bit" is not a whole chapter.
+        not (is_volume or nouns or has_verb) and Role.WISH in roles,  # "Can I skip it?" may be about a tablet.
+        Role.ME in roles and not (nouns or has_verb) and (is_faint or request.is_split),  # "Put me up a bit."
+    )
+    if any(objections):
         return MediaRequest(words)
     if strays := sum(word.role is None for word in words):
-        if opening in (None, Role.ARTICLE, Role.MY) and not roles & {Role.ASK, Role.WISH}:
+        ends_on_verb = Role.ASK in roles and words[-1].role in {*_COMMANDING, Role.VERB}
+        if not (opening in {*_COMMANDING, *STARTERS, Role.VERB, Role.VOLUME} or is_complaint or ends_on_verb):
             return MediaRequest(words)
-        is_near = has_noun and strays <= _MOST_STRAY_WORDS and Role.VOICE not in roles
+        is_near = nouns - {Role.VOICE} and strays <= _MOST_STRAY_WORDS
         return replace(request, standing=Standing.LOOSE if is_near else Standing.NAMING)
-    commanding = [word for word in words if word.role in _OF_PLAYING | _OF_VOLUME | {Role.FROM_THE_START, Role.REPLAY}]
-    is_faint = all(word.is_faint for word in commanding)
-    # "Put the book down" may be about one of paper, and "put me up a bit" is about the bed.
-    is_named = has_noun and not (roles & MEDIA == {Role.BOOK} and (is_volume or is_step))
-    if Role.ME in roles and not is_named and (is_faint or any(word.is_split for word in words)) and not roles & {Role.PLAY, Role.READ}:
-        return MediaRequest(words)
-    if is_faint and not is_named and not roles & {Role.PLAY, Role.READ}:
+    if is_faint and not nouns:
         return replace(request, standing=Standing.FAINT)
     return replace(request, standing=Standing.LOOSE if Role.VOICE in roles else Standing.PLAIN)
 
 
 def _start(request: MediaRequest, opening: Role | None) -> MediaRequest:
     words, roles = request.words, request.roles
-    is_told = bool(roles & {Role.STORY, Role.POEM})
-    action = Action.READ if Role.READ in roles or (is_told and Role.PLAY not in roles) else Action.PLAY
+    is_told, has_verb = bool(roles & {Role.STORY, Role.POEM}), bool(roles & {Role.PLAY, Role.READ})
+    started = replace(
+        request, action=Action.READ if Role.READ in roles or (is_told and Role.PLAY not in roles) else Action.PLAY
+    )
     verbs = {*STARTERS, *([Role.TELL] if is_told else [])}
-    is_wished = Role.WISH in roles and bool(roles & MEDIA - {Role.BOOK, Role.PART})
-    if (division := division_in(words)) and division.number is not None:
-        verbs, is_wished = verbs | _OF_PLAYING | {Role.VERB, division.kind}, Role.WISH in roles
-    if not (roles & verbs or is_wished):
-        is_change = Role.ANOTHER in roles and request.names_media and not request.has_name and Role.IS not in roles
-        return replace(request, action=action, standing=Standing.FAINT) if is_change else request
-    if not request.has_name and roles <= {*verbs, *_LEAD_IN, *SMALL, *MEDIA, *_BESIDE_A_START}:
-        is_plain = request.names_media or bool(roles & {Role.PLAY, Role.READ})
-        if not is_plain and Role.ME in roles:
-            return request
-        return replace(request, action=action, standing=Standing.PLAIN if is_plain else Standing.FAINT)
+    # A book or a record that is wished for may be one to hold.
+    is_for_the_ear = bool(roles & {Role.MUSIC, Role.STATION, Role.STORY, Role.POEM, Role.TRACK, Role.CHAPTER})
+    is_wished = Role.WISH in roles and is_for_the_ear
+    if is_numbered := bool((division := division_in(words)) and division.number is not None and Role.IS not in roles):
+        verbs |= {*_OF_PLAYING, Role.VERB, *(() if Role.ME in roles else DIVISIONS)}
+    if not (roles & verbs or is_wished) or (opening is Role.MY and not roles & {Role.ASK, Role.WISH}):
+        return request
+    if roles <= {*verbs, *_LEAD_IN, *SMALL, *MEDIA, *_BESIDE_A_START} - NAMES:
+        if request.names_media or has_verb:
+            return started
+        return request if Role.ME in roles else replace(started, standing=Standing.FAINT)
     # German puts the verb last, after "kannst du" or "ich möchte".
     is_asked = bool(roles & {Role.ASK, Role.WISH}) and words[0].role in _LEAD_IN
     is_command = opening in verbs or (is_asked and (is_wished or words[-1].role in {*verbs, Role.POLITE}))
-    is_clear = (roles & {Role.PLAY, Role.READ} or roles & MEDIA - {Role.BOOK, Role.PART}) and Role.OTHER not in roles
-    if is_command and (is_clear or division):
-        return replace(request, action=action, standing=Standing.LOOSE)
+    is_brief = sum(word.role is None for word in words) <= _MOST_STRAY_WORDS
+    is_clear = has_verb or (is_brief and opening in verbs and (is_for_the_ear or is_numbered))
+    if is_command and is_clear and Role.OTHER not in roles:
+        return replace(started, standing=Standing.LOOSE)
     is_infinitive = words[-1].role in STARTERS and Role.IS not in roles
-    return replace(request, action=action, standing=Standing.NAMING) if is_command or is_infinitive else request
+    return replace(started, standing=Standing.NAMING) if is_command or is_infinitive else request

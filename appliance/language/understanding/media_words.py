@@ -17,6 +17,7 @@ SMALL = frozenset({Role.ARTICLE, Role.LITTLE, Role.MY, Role.TO, Role.NUMBER_SIGN
 
 _TOKEN = re.compile(r"([0-9]{1,12})([^\W\d_]*|°)|[^\W\d_]+(?:'[^\W\d_]+)*|%")
 _ROMAN = re.compile(r"(C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})")
+_CONSONANTS = re.compile(r"[bcdfghjklmnprstvwz]{1,2}")
 _ROMAN_DIGITS = {"I": 1, "V": 5, "X": 10, "L": 50, "C": 100}
 _LONGEST_PHRASE, _LONGEST_NUMBER, _WIDEST_GAP = 6, 7, 9
 _BEFORE_A_NUMBER = DIVISIONS | {None, Role.STATION, Role.VOLUME, Role.TO, Role.NUMBER_SIGN, Role.NO}
@@ -39,7 +40,7 @@ def words_of(text: str, language: str) -> tuple[Word, ...]:
     pack = all_packs()[language]
     text = unicodedata.normalize("NFC", text).replace("’", "'")
     tokens = _tokens(text.replace("'", " ") if pack.words.elision else text, language)
-    words = _with_roles(_unstuttered(_with_numbers(tokens, language)), language)
+    words = _with_roles(_unstuttered(_with_numbers(tokens, language), language), language)
     return tuple(_as_number_if_one(words, place) for place in range(len(words)))
 
 
@@ -98,9 +99,13 @@ def _roman(letters: str) -> int | None:
     return sum(-value if value < after else value for value, after in zip(values, [*values[1:], 0], strict=True))
 
 
-def _unstuttered(words: list[Word]) -> list[Word]:
+def _unstuttered(words: list[Word], language: str) -> list[Word]:
+    elided = "cdjlmnst" if all_packs()[language].words.elision else ""
+
     def is_repeated(word: Word, after: Word) -> bool:
-        is_false_start = re.fullmatch(r"[bfghkprvwz]|[bcfgpst][hlprt]", word.text) and after.text.startswith(word.text)
+        is_false_start = (
+            after.text.startswith(word.text) and _CONSONANTS.fullmatch(word.text) and word.text not in [*elided]
+        )
         return word.number is None and (word.text == after.text or bool(is_false_start))
 
     return [word for word, after in zip(words, [*words[1:], Word("")], strict=False) if not is_repeated(word, after)]

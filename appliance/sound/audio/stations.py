@@ -36,7 +36,7 @@ def open_station(url: str) -> InputContainer:
                 return _open_segmented(address)
             if depth < _MOST_NESTING:
                 waiting.extendleft((entry, depth + 1) for entry in reversed(_entries(address, content)))
-        except (av.FFmpegError, httpx.HTTPError, httpx.InvalidURL, ValueError, BedsideError) as error:
+        except (av.FFmpegError, httpx.HTTPError, httpx.InvalidURL, OSError, ValueError, BedsideError) as error:
             failure = error
     raise BedsideError("The station gives no sound", "Check its url, and the network") from failure
 
@@ -65,7 +65,9 @@ def _fetch(url: str, largest_bytes: int) -> tuple[str, bytes]:
     """With the address at which any redirects ended. Nothing is unpacked, so the limit holds."""
     trust, content = ssl.create_default_context(cafile=_authorities()), bytearray()
     plain = {"Accept-Encoding": "identity"}
-    with httpx.stream("GET", url, headers=plain, verify=trust, follow_redirects=True, timeout=_WAIT_SECONDS) as response:
+    with httpx.stream(
+        "GET", url, headers=plain, verify=trust, follow_redirects=True, timeout=_WAIT_SECONDS
+    ) as response:
         for chunk in response.raise_for_status().iter_raw():
             content += chunk
             if len(content) > largest_bytes:
