@@ -47,7 +47,7 @@ REQUESTS = {
         "Céline Dion": "Play Celine Dion",
         "Stayin' Alive": "Play Staying Alive",
         "Bee Gees": "Play the Beegees",
-        "My Way": "Play My Way|Play Sinatra's My Way",
+        "My Way": "Play My Way|Play Sinatra's My Way|Play the ballad My Way|Find My Way and play it",
         "Up Where We Belong": "Play Up Where We Belong",
         "When I'm Sixty-Four": "Play When I'm 64",
         "Forget Me Not": "Play Forget Me Not",

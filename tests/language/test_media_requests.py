@@ -7,7 +7,8 @@ import pytest
 
 from appliance.language.packs.pack import load_pack
 from appliance.language.sentences import sentences
-from appliance.language.understanding.media_requests import Standing, media_request
+from appliance.language.understanding.media_grammar import media_request
+from appliance.language.understanding.media_requests import Standing
 
 COMMANDS = {
     "en": {
@@ -34,7 +35,8 @@ COMMANDS = {
         "pause_playing": "Pause|Pause the story for a minute|Put the music on pause",
         "stop_playing": "Turn it off|Stop the music|Switch that racket off|No more music|Stop reading"
         "|Turn off the radio",
-        "go_on_playing": "Resume|Carry on with the book|Keep reading|Put the music back on|Go back to the story",
+        "go_on_playing": "Take it off pause|Resume|Carry on with the book|Keep reading|Start the music again"
+        "|Put the music back on|Go back to the story",
         "keep_playing": "Don't stop the music|Don't turn it off|Please don't skip this song",
         "play": "Play some music|Put the radio on|Play Don't Stop|Skip to chapter three"
         "|I'd like to listen to Dean Jones|Put Radio 4 on|Play volume two|chapter ten please"
@@ -68,11 +70,12 @@ COMMANDS = {
         "previous_track 0": "Rejoue cette chanson|Recommence le chapitre",
         "pause_playing": "Pause|Mets la musique en pause",
         "stop_playing": "Arrête la musique|Éteins la radio|Arrêtez de lire|Je ne veux plus de musique",
-        "go_on_playing": "Reprends la lecture|Continue le livre|Remets la musique",
+        "go_on_playing": "Enlève la pause|Reprends la lecture|Continue le livre|Remets la musique",
         "keep_playing": "Ne coupe pas la musique",
         "play": "Mets de la musique|Joue Noël en famille|Je voudrais écouter Piaf|Allume la radio|Mets le chapitre un",
         "read_aloud": "Lis-moi une histoire|Raconte-moi une fable|Peux-tu me lire un poème ?",
-        "": "J'aime la musique|Monte le chauffage|Montez-moi un peu|Baisse la télé|La musique est belle"
+        "": "Stoppe la chanson deux secondes"
+        "|J'aime la musique|Monte le chauffage|Montez-moi un peu|Baisse la télé|La musique est belle"
         "|Je parle moins fort",
     },
     "de": {
@@ -82,20 +85,22 @@ COMMANDS = {
         "louder 1": "Etwas lauter|mach mal ein bisschen lauter",
         "louder 2": "Erhöhe die Lautstärke um zwanzig Prozent",
         "set_volume=5": "Dreh die Musik auf fünf|Stell die Lautstärke auf 50 Prozent ein|Lautstärke 5",
-        "mute": "Ton aus|Schalte die Musik stumm",
+        "mute": "Hier im Zimmer den Ton aus|Ton aus|Schalte die Musik stumm",
         "unmute": "Ton wieder an|Stummschaltung aufheben",
-        "next_track": "Nächstes Lied|Spring zum nächsten Kapitel|Titel überspringen",
+        "next_track": "Lied weiter|Nächstes Lied|Spring zum nächsten Kapitel|Titel überspringen",
         "next_track 1": "Ein Lied weiter|Schalte einen Titel weiter",
         "previous_track": "Vorheriger Titel|Spiel das letzte Lied nochmal|Zurück zum vorigen Kapitel",
         "previous_track 0": "Spiel das nochmal|Wiederhole das Lied",
         "pause_playing": "Pause|Halt die Musik an|Wiedergabe pausieren",
         "stop_playing": "Mach die Musik aus|Schalt das Radio ab|Hör auf zu lesen|Keine Musik mehr"
         "|Hör bitte auf mit der Musik",
-        "go_on_playing": "Lies weiter|Spiel das Lied weiter|Setz das Hörbuch fort|Mach die Musik wieder an",
+        "go_on_playing": "Beende die Pause|Wiedergabe fortführen|Spiel wieder|Lies weiter|Spiel das Lied weiter"
+        "|Setz das Hörbuch fort|Mach die Musik wieder an",
         "keep_playing": "Mach die Musik nicht aus",
         "play": "Mach Musik an|Spiel Heino ab|Kannst du Heino spielen?|Schalte das Radio ein|Ich möchte Musik hören",
         "read_aloud": "Lies mir eine Geschichte vor|Kannst du mir ein Gedicht vorlesen?|Erzähl mir ein Märchen",
-        "": "Ich mag Musik|Dreh die Heizung auf|Kannst du mich hören?|Das Radio ist aus|Die Kinder spielen"
+        "": "Den Ton eine Stufe zurück|Was kann ich mir anhören?"
+        "|Ich mag Musik|Dreh die Heizung auf|Kannst du mich hören?|Das Radio ist aus|Die Kinder spielen"
         "|Spielen wir Karten",
     },
     "it": {
@@ -110,7 +115,7 @@ COMMANDS = {
         "previous_track": "Brano precedente|Torna alla canzone di prima",
         "pause_playing": "Pausa|Metti in pausa la musica",
         "stop_playing": "Spegni la radio|Basta con la musica|Smetti di leggere",
-        "go_on_playing": "Riprendi|Continua la lettura|Vai avanti con la storia",
+        "go_on_playing": "Togli la pausa|Riprendi|Continua la lettura|Vai avanti con la storia",
         "keep_playing": "Non spegnere la radio",
         "play": "Metti un po' di musica|Fammi sentire Mina|Accendi Radio Uno|Metti il primo capitolo",
         "read_aloud": "Leggimi una storia|Raccontami una favola",

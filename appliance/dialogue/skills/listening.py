@@ -242,7 +242,7 @@ async def _which(shelf: Shelf, talk: Talk) -> Programme | None:
 def _from_the_verb(words: Sequence[Word]) -> Sequence[Word]:
     """Without what leads up to it, as in "stop and play Mina"."""
     verb = next((place for place, word in enumerate(words) if word.role in STARTERS), 0)
-    return words if any(word.role in NAMES | MEDIA for word in words[:verb]) else words[verb:]
+    return words if any(word.role in NAMES | MEDIA | {Role.VERB} for word in words[:verb]) else words[verb:]
 
 
 def _is_vague(words: Sequence[Word]) -> bool:

@@ -10,6 +10,7 @@ from appliance.dialogue.skills.shelf import built_in, shelf_of
 from appliance.dialogue.skills.titles import find_title
 from appliance.language.packs.media import Role
 from appliance.language.packs.pack import Pack
+from appliance.language.understanding.media_grammar import media_request
 from appliance.language.understanding.media_requests import (
     NAMES,
     STARTERS,
@@ -17,7 +18,6 @@ from appliance.language.understanding.media_requests import (
     Action,
     MediaRequest,
     Standing,
-    media_request,
 )
 from appliance.language.understanding.media_words import MEDIA, SMALL, Word
 

@@ -30,7 +30,8 @@ from appliance.domain.concern import Concern
 from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
-from appliance.language.understanding.media_requests import Standing, media_request
+from appliance.language.understanding.media_grammar import media_request
+from appliance.language.understanding.media_requests import Standing
 from appliance.language.understanding.people import People
 
 SKILLS: tuple[type[Skill], ...] = (

@@ -16,7 +16,7 @@ _LONGEST_RUN = 5
 _ALIKE, _LETTERS_TO_BE_ALIKE, _LETTERS_TO_NAME = 0.78, 5, 3
 _AROUND_A_TITLE = {
     *(*STARTERS, *SMALL, *MEDIA, Role.POLITE, Role.ASK, Role.WISH, Role.VERB, Role.TELL),
-    *(Role.BIT, Role.MORE, Role.ANOTHER, Role.AGAIN, Role.FROM_THE_START),
+    *(Role.BIT, Role.MORE, Role.ANOTHER, Role.AGAIN, Role.GO_ON, Role.FROM_THE_START),
 }
 # Ways to write one sound: Händel and Haendel, Tchaikovsky and Tschaikowski, Stayin' and Staying.
 _LETTERS = str.maketrans({"ø": "o", "æ": "a", "ł": "l", "đ": "d", "w": "v", "y": "i", "j": "i", "z": "s"})
@@ -82,6 +82,8 @@ def _fit(said: Sequence[Word], runs: Runs, programme: Programme, pack: Pack) -> 
     if not own or not (is_quoted or any(said[place].role in NAMES for place in own)):
         return None
     left = {place: word.role for place, word in enumerate(said) if place not in own | above}
+    if left.get(min(own) - 2) is Role.ARTICLE and len(met) == len(title) > 1 and said[min(own) - 1].role is None:
+        left.pop(min(own) - 1, None)  # It says what kind of thing it is: "the waltz Blue Danube".
     # "Play me Don't Stop" is that song, and "play Don't Stop Me Now" is not.
     has_more = any(role not in _AROUND_A_TITLE and (role is not Role.ME or n > min(own)) for n, role in left.items())
     unsaid = [word for n, word in enumerate(title) if n not in met]

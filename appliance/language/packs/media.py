@@ -28,6 +28,7 @@ class Role(StrEnum):
     READ = auto()
     TELL = auto()
     STOP = auto()
+    UNDO = auto()
     PAUSE = auto()
     GO_ON = auto()
     NEXT = auto()

@@ -4,7 +4,8 @@ from appliance.domain.form import Kind
 from appliance.domain.reading import Awaiting, Context, Reading, Route
 from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.language.packs.pack import Pack
-from appliance.language.understanding.media_requests import Action, Standing, media_request
+from appliance.language.understanding.media_grammar import media_request
+from appliance.language.understanding.media_requests import Action, Standing
 from appliance.language.words import fluent, is_only, plain, without
 
 _BRIEF_WORDS, _RESUME_WORDS = 4, 8

@@ -29,7 +29,7 @@ from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.domain.utterance import EVERYONE, Utterance, Voice
 from appliance.language.understanding.completeness import completeness
 from appliance.language.understanding.intents import Intents
-from appliance.language.understanding.media_requests import volume_wish
+from appliance.language.understanding.media_grammar import volume_wish
 
 _MAX_JOINS = 5
 _ANYONES = (Route.STOP, Route.PAUSE, Route.REPEAT)  # A visitor may say these.
