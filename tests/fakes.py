@@ -123,6 +123,7 @@ async def session_in(
     settings=None,
     card=None,
     speakers=None,
+    zone=UTC,
 ):
     """A patient wired as the daemon does it, with rules in place of models. `pushes` are by caregiver's name."""
     pushes = {"Anna": FakePush()} if pushes is None else pushes
@@ -136,7 +137,7 @@ async def session_in(
     manager = AlertManager(store, caregivers, broker, virtual_now, share_words=settings.alerts.share_words)
     alerts = Alerts(manager, DeviceHealth(manager, lambda _: None), store)
     models = ModelPool(config.pack, readers_on(None, config.helpers), llm)
-    agenda = partial(Agenda, clock_is_sure=lambda: True, zone=UTC)
+    agenda = partial(Agenda, clock_is_sure=lambda: True, zone=zone)
     with closing(store):
         async with background_tasks() as tasks:
             tasks.start("Alerts", manager.run())

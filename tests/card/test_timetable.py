@@ -49,6 +49,9 @@ def table(text):
 
 TIMES = """
 at = "12 noon" => 12:00
+at = "halb acht abends" => 19:30
+at = "quarter to nine in the morning and huit heures et demie du soir" => 08:45 20:30
+at = "8h 12h" => 08:00 12:00
 at = 8.15 => 08:15
 time = 10.30 => 10:30
 at = "6:00, 02:00, 23:59" => 02:00 06:00 23:59
@@ -104,6 +107,27 @@ def test_days(keys, days):
     assert [str(at.day) for at in due(f'{TABLETS}at = "8am"\n{keys}', 14)] == days.split()
 
 
+# On Monday the 4th of January alone.
+PAST_MIDNIGHT = """
+["8am", "4pm", "midnight"] => 04.08:00 04.16:00 05.00:00
+"8h, 16h et 0h" => 04.08:00 04.16:00 05.00:00
+"8am, 4pm, 12am" => 04.08:00 04.16:00 05.00:00
+"24:00" => 05.00:00
+"Mitternacht" => 05.00:00
+"00:00" => 04.00:00
+"midnight, 8am" => 04.00:00 04.08:00
+"10pm, 2am, 6am" => 04.22:00 05.02:00 05.06:00
+"2pm, 10pm, 6am" => 04.14:00 04.22:00 05.06:00
+"8pm, 8am" => 04.08:00 04.20:00
+"""
+
+
+@pytest.mark.parametrize(("at", "moments"), table(PAST_MIDNIGHT))
+def test_a_list_that_runs_past_midnight_ends_on_the_next_day(at, moments):
+    found = due(f'{TABLETS}at = {at} | date = "2027-01-04"', 4, MONDAY - timedelta(1))
+    assert [f"{each:%d.%H:%M}" for each in found] == moments.split()
+
+
 @pytest.mark.parametrize("language", ["en", "fr", "de", "it"])
 @settings(derandomize=True, max_examples=40, deadline=None, database=None)
 @given(
@@ -123,6 +147,11 @@ at = "8:00, 12:00, 4:00, 8:00" => 08:00 or 20:00
 at = "2 and 6pm" => 02:00 or 14:00
 at = "7 and 9pm" => 07:00 or 19:00
 at = "8, 12, 6" => 06:00 or 18:00
+at = "half past seven" => 07:30 or 19:30
+at = "8 12" => not a time of day
+at = "10 to 12" => not a time of day
+at = "8am" | from = "Tuesday 4 January 2027" => not that date's
+at = "8am" | days = "weekdays Mon-Wed" => does not name days
 at = "8,30" => one time or two
 at = "bedtime" => not a time of day
 at = "every 3 hours" => at what time to begin

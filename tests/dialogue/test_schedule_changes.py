@@ -1,7 +1,7 @@
 """Changes from the care page, laid over the card's schedule."""
 
 import asyncio
-from datetime import date
+from datetime import date, timedelta
 
 from appliance.card.settings import Settings
 from appliance.dialogue.schedule.changes import Absence, Change, Reminder, ScheduleChanges, key_of
@@ -40,3 +40,13 @@ def test_an_added_reminder_is_spoken_after_a_restart_and_its_past_times_are_not_
 
     at_home(tmp_path, change, {"schedule": [TABLETS]})
     at_home(tmp_path, restarted, {"schedule": [TABLETS]})
+
+
+def test_midnight_keeps_its_day_through_a_change_and_a_change_stored_by_the_clock_still_holds():
+    card = Settings(schedule=[{"reminder": "Tablets", "at": "8am, midnight", "days": "Monday"}])
+    [entry] = card.schedule
+    for times, hours in ((["00:00", "08:00"], [8, 24]), (["09:00", "00:00"], [9, 24])):
+        changed = Reminder(text="Pills", times=times).as_appointment(entry)
+        assert [each / timedelta(hours=1) for each in changed.at] == hours
+    by_the_clock = key_of(entry.model_copy(update={"at": (timedelta(), timedelta(hours=8))}))
+    assert ScheduleChanges(entries={by_the_clock: Change(paused=True)}).applied_to(card).schedule == ()

@@ -8,7 +8,7 @@ import pytest
 
 from appliance.card.media import survey_media
 from appliance.card.settings import Settings
-from appliance.dialogue.skills.own_reminders import MOST_REMINDERS
+from appliance.dialogue.reminding.book import MOST_REMINDERS
 from appliance.language.packs.pack import all_packs
 from tests.fakes import PACK
 from tests.household import at_home

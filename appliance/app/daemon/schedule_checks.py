@@ -1,22 +1,19 @@
 """What can be wrong with a schedule that was read without doubt."""
 
-import re
 from collections.abc import Iterator
 from datetime import date, datetime
 from itertools import count
 
 from appliance.card.forms.loading import Survey, built_in_ids, form_key
 from appliance.card.problems import Finding, quoted
-from appliance.card.schedule.days import Days
-from appliance.card.schedule.moments import phrase, plain_text
 from appliance.card.schedule.timetable import Appointment
 from appliance.card.settings import Settings
 from appliance.card.spelling import suggestion
 from appliance.dialogue.schedule.planner import Planner
 from appliance.domain import clock
 from appliance.language.sentences import doubtful_amounts, spoken
-
-_NOT_DAILY = re.compile(phrase("weekly", "fortnightly", "alternate_days") + "|every other day")
+from appliance.language.timing.days import Days, repeating_days
+from appliance.language.timing.words import Words
 
 
 def check_schedule(settings: Settings, forms: Survey) -> Iterator[Finding]:
@@ -66,6 +63,10 @@ def _wording(entry: Appointment, language: str) -> Iterator[Finding]:
         cause = f"{quoted(amount)} could be meant in two ways, and is spoken as {quoted(spoken(amount, language))}"
         yield Finding(("reminder",), cause, "Write it in words, unless that is meant", warning=True)
     is_daily = entry.days == Days() and entry.first != entry.last
-    if is_daily and (often := _NOT_DAILY.search(plain_text(text[:200]))):
-        cause = f"it says {quoted(often[0])}, but is spoken every day"
+    words = Words.written(text[:200])
+    cycles = (
+        words.said(at, end) for at in range(len(words)) for days, end in repeating_days(words, at) if days.every > 1
+    )
+    if is_daily and (often := next(cycles, None)):
+        cause = f"it says {quoted(often)}, but is spoken every day"
         yield Finding(("reminder",), cause, 'Add its days, like days = "Monday"', warning=True)

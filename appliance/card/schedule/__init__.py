@@ -1,1 +1,1 @@
-"""The schedule's grammar: days, dates and times as people type them."""
+"""The card's times, days and dates, read with `language/timing`. What could mean two things is refused."""

@@ -3,18 +3,22 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta
+from datetime import date, time, timedelta
 from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field, PlainValidator, model_validator
 
 from appliance.card.problems import SlipError, quoted
-from appliance.card.schedule.days import Days, read_days
-from appliance.card.schedule.moments import day_names, phrase, plain_text, read_date, read_time
-from appliance.card.schedule.times_of_day import find_interval, read_quiet_ends, read_times
+from appliance.card.schedule.days import read_days, read_exceptions
+from appliance.card.schedule.moments import mention, read_date, read_time, typed_text
+from appliance.card.schedule.times_of_day import find_interval, read_ends, read_quiet_ends, read_times
 from appliance.card.section import Section
 from appliance.card.spelling import WORDS, folded, meaning, nearest, suggestion
 from appliance.domain.form import Text
+from appliance.language.packs.pack import all_packs
+from appliance.language.timing.days import Days
+from appliance.language.timing.recurrence import Recurrence
+from appliance.language.timing.words import Words
 
 Time = Annotated[time, BeforeValidator(read_time)]
 Date = Annotated[date, BeforeValidator(read_date)]
@@ -53,7 +57,7 @@ class Appointment(_Timing, frozen=True):
     reminder: Text | None = None
     at: Annotated[tuple[timedelta, ...], BeforeValidator(read_times)]
     days: Annotated[Days, PlainValidator(read_days)] = Days()
-    exceptions: Annotated[Days, PlainValidator(Days().without)] = Field(default=Days(), alias="except")
+    exceptions: Annotated[Days, PlainValidator(read_exceptions)] = Field(default=Days(), alias="except")
     first: Date = Field(default=date.min, alias="from")
     last: Date = Field(default=date.max, alias="until")
     medicine: bool = False
@@ -88,16 +92,13 @@ class Appointment(_Timing, frozen=True):
         if self.days.every > 7 and len(self.days.named) > 1 and self.first.weekday() != min(self.days.named):
             raise SlipError("it is not clear which weeks are meant", "Let from be the first of its days in such a week")
         span = min((self.last - self.first).days + 1, 7 * self.days.every + 7)
-        if not any(self.times_on(self.first + timedelta(ahead)) for ahead in range(span)):
+        if not any(self.recurrence.times_on(self.first + timedelta(ahead)) for ahead in range(span)):
             raise SlipError("none of its days lies between from and until", "Correct the days or the dates")
         return self
 
-    def times_on(self, day: date) -> list[datetime]:
-        """Local times for one of its days. The last of them may be after midnight."""
-        is_due = self.first <= day <= self.last and self.exceptions.include(day, day)
-        if not (is_due and self.days.include(day, self.first)):
-            return []
-        return [datetime.combine(day, time()) + since_midnight for since_midnight in self.at]
+    @property
+    def recurrence(self) -> Recurrence:
+        return Recurrence(self.at, self.days.without(self.exceptions), self.first, self.last)
 
 
 class QuietHours(_Timing, frozen=True):
@@ -129,11 +130,11 @@ class Hours(NamedTuple):
 def read_hours(written: object) -> Hours | None:
     if written is None or isinstance(written, Hours):
         return written
-    ends = re.split(r"\s*[-–]\s*|\s+(?:to|until|à|bis|alle)\s+", str(written).strip(), flags=re.IGNORECASE)
+    ends = [typed.clock for typed in read_ends(written)]
     # A bare "8" could be either end of the day.
-    if len(ends) != 2 or any(end.isdigit() and 0 < int(end) < 13 and end[0] != "0" for end in ends[1:]):
+    if len(ends) != 2 or (ends[1].is_bare and ends[1].is_open):
         raise SlipError("it is not two clear times of day", 'Write it like "08:00-20:00" or "8am to 8pm"')
-    return Hours(*map(read_time, ends))
+    return Hours(ends[0].time, ends[1].time)
 
 
 class Away(_Timing, frozen=True):
@@ -158,7 +159,7 @@ class Away(_Timing, frozen=True):
 def _join_interval(fields: dict[str, Any]) -> None:
     """Takes `every = "3 hours"` or `every = "2 days"`, and an interval's ends given as times in `from` and `until`."""
     if isinstance(every := fields.get("every"), str):
-        every = every if re.match(phrase("every"), plain_text(every)) else f"every {every}"
+        every = every if Words.written(typed_text(every)).first(0, "every") else f"every {every}"
         key = "at" if find_interval(every) else "days"
         if isinstance(own := fields.get(key, ""), str):
             fields[key] = f"{every} {own}".strip()
@@ -170,10 +171,10 @@ def _join_interval(fields: dict[str, Any]) -> None:
 
 
 def _bears_on_timing(key: str, value: object) -> bool:
-    stray, text = WORDS["stray_keys"], plain_text(str(value)[:300])
-    names_a_day = re.search("|".join(name for names in day_names() for name in names), text)
+    stray, text = WORDS["stray_keys"], str(value)[:300].lower()
+    names_a_day = any(folded(day) in folded(word) for day in _day_names() for word in text.split())
     if key in stray["remarks"]:
-        return _reads(read_days, value) or bool(names_a_day and re.search(phrase("only", "except"), text))
+        return _reads(read_days, value) or bool(names_a_day and mention(text, "only", "except"))
     names = {*stray["timing"], *(name for names in WORDS["timing_keys"].values() for name in names)}
     if key in names:
         return True
@@ -184,9 +185,19 @@ def _bears_on_timing(key: str, value: object) -> bool:
     is_misspelt = is_shuffled or nearest(key, [*_TIMING_KEYS, *(name for name in names if len(name) > 4)], 0.8)
     if is_misspelt or names & set(map(folded, key.split("_"))) or _reads(read_days, key):
         return True
-    cues = phrase("days", "weeks", "hourly", "weekly", "fortnightly", "alternate_days")
-    speaks_of_time = re.search(rf"{cues}|\d ?(?:[ap]\.?m|h|uhr)\b|\d:\d\d", text) or find_interval(text)
-    return bool(names_a_day or speaks_of_time) or _reads(read_days, value) or _reads(read_date, value)
+    words = Words.written(text)
+    counts_days = any(size >= 86_400 for at in range(len(words)) for size, _ in words.all(at, "unit"))
+    repeats = any(size > 1 for at in range(len(words)) for size, _ in words.all(at, "hourly", "cycle"))
+    speaks_of_time = re.search(r"\d ?(?:[ap]\.?m|h|uhr)\b|\d:\d\d", text) or find_interval(text)
+    return (
+        bool(names_a_day or counts_days or repeats or speaks_of_time)
+        or _reads(read_days, value)
+        or _reads(read_date, value)
+    )
+
+
+def _day_names() -> list[str]:
+    return [name for pack in all_packs().values() for name in pack.calendar.weekdays]
 
 
 def _reads(read: Callable[[object], object], written: object) -> bool:

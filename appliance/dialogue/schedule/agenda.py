@@ -89,6 +89,10 @@ class Agenda:
         self.changes, self._settings, self._planner = changes, changes.applied_to(self.card), self.planner_with(changes)
 
     @property
+    def zone(self) -> tzinfo:
+        return self._planner.zone
+
+    @property
     def is_quiet(self) -> bool:
         """Whether the device should speak only when spoken to, or about medicine."""
         return self._planner.is_quiet_at(self._now())

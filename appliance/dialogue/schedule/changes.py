@@ -6,7 +6,7 @@ card, the card wins, and no reminder is ever said in both versions.
 
 import hashlib
 from dataclasses import astuple
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Annotated, Self
 
 from pydantic import BaseModel, Field, StringConstraints, model_validator
@@ -27,11 +27,12 @@ class Reminder(BaseModel, frozen=True):
     alert_if_missed: bool = False
 
     def as_appointment(self, changed: Appointment | None = None) -> Appointment:
-        """It keeps the dates and the exceptions of the entry that it changes."""
-        fields = {"reminder": self.text, "at": [time(each.hour, each.minute) for each in sorted(self.times)]}
+        """It keeps the dates and the exceptions of the entry that it changes. An unchanged midnight keeps its day."""
+        fields = {"reminder": self.text, "at": [time(each.hour, each.minute) for each in self.times]}
         fields |= {"days": [_DAYS[day] for day in sorted(set(self.days))]} if self.days else {}
         own = Appointment.model_validate(fields | self.model_dump(include={"medicine", "alert_if_missed"}))
-        names = ("reminder", "at", "medicine", "alert_if_missed", *["days"] * bool(self.days))
+        is_moved = not changed or _by_the_clock(own.at) != _by_the_clock(changed.at)
+        names = ("reminder", "medicine", "alert_if_missed", *["at"] * is_moved, *["days"] * bool(self.days))
         return changed.model_copy(update={name: getattr(own, name) for name in names}) if changed else own
 
 
@@ -89,16 +90,25 @@ class ScheduleChanges(BaseModel, frozen=True):
 
     def appointments(self, card: Settings) -> dict[str, Appointment]:
         """By key, paused ones too."""
-        found = {key_of(entry): entry for entry in card.schedule}
+        found = {self._key_of(entry): entry for entry in card.schedule}
         for key, change in self.entries.items():
             if change.reminder and (key in found or is_added(key)):
                 found[key] = change.reminder.as_appointment(found.get(key))
         return found
 
+    def _key_of(self, entry: Appointment) -> str:
+        """A stored change may know an entry that passes midnight by its times on the clock alone."""
+        by_the_clock = key_of(entry.model_copy(update={"at": _by_the_clock(entry.at)}))
+        return by_the_clock if by_the_clock in self.entries else key_of(entry)
+
     def applied_to(self, card: Settings) -> Settings:
         paused = {key for key, change in self.entries.items() if change.paused}
         schedule = tuple(entry for key, entry in self.appointments(card).items() if key not in paused)
         return card.model_copy(update={"schedule": schedule})
+
+
+def _by_the_clock(at: tuple[timedelta, ...]) -> tuple[timedelta, ...]:
+    return tuple(sorted(each % timedelta(days=1) for each in at))
 
 
 def key_of(entry: Appointment) -> str:

@@ -14,7 +14,7 @@ _TABLES = {"schedule": "an entry", "quiet_hours": "the quiet hours", "away": "th
 def describe_entries(settings: Settings) -> Iterator[str]:
     plan = Planner(settings)
     for entry in settings.schedule:
-        times = ", ".join(f"{datetime.min + since_midnight:%H:%M}" for since_midnight in entry.at)
+        times = ", ".join(f"{datetime.min + each:%H:%M}{' the next day' * each.days}" for each in entry.at)
         yield f"At {times}, {_days(entry)}: {_subject(entry.form, entry.reminder, medicine=plan.is_medicine(entry))}"
     if quiet := settings.quiet_hours:
         yield f"Quiet from {quiet.start:%H:%M} to {quiet.end:%H:%M}"

@@ -10,6 +10,7 @@ from appliance.card.schedule.timetable import Appointment
 from appliance.card.settings import Settings
 from appliance.dialogue.schedule.changes import Absence
 from appliance.language.packs.pack import load_pack
+from appliance.language.timing.recurrence import instant
 from appliance.language.words import plain
 from appliance.records.store.scheduled_events import ScheduledEvent
 
@@ -46,7 +47,8 @@ class Planner:
             return []
         events: dict[tuple[datetime, str], ScheduledEvent] = {}
         for entry, is_medicine in self._entries:
-            for due in (*entry.times_on(day - _DAY), *entry.times_on(day)):
+            recurrence = entry.recurrence
+            for due in (*recurrence.times_on(day - _DAY), *recurrence.times_on(day)):
                 if due.date() == day:
                     event = ScheduledEvent(due=due, form=entry.form, reminder=entry.reminder)
                     event = events.setdefault((due, event.subject), event)
@@ -66,8 +68,7 @@ class Planner:
         return self.is_away_on(local.date()) or bool(quiet_hours and quiet_hours.hold_at(local.time()))
 
     def due_at(self, event: ScheduledEvent) -> datetime:
-        """In UTC. A time that daylight saving skips falls due an hour on, and one that it repeats, the first time."""
-        return tz.resolve_imaginary(event.due.replace(tzinfo=self.zone)).astimezone(tz.UTC)
+        return instant(event.due, self.zone)
 
     def may_speak(self, event: ScheduledEvent, moment: datetime) -> bool:
         """Medicine breaks any silence."""

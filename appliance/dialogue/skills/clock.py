@@ -3,6 +3,7 @@
 from appliance.dialogue.agents.phrasing import as_sentence
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.skills.skill import Skill
+from appliance.language.understanding.clock_questions import clock_question_in
 
 _MOST_LISTED = 4
 
@@ -13,7 +14,10 @@ class Clock(Skill):
     async def respond(self, talk: Talk) -> None:
         calendar, now, talk.whole = talk.pack.calendar, talk.now, True
         if talk.intent in ("time", "date"):
-            talk.say(talk.intent, time=calendar.spoken_time(now.time()), date=calendar.spoken_date(now.date()))
+            intents, day = clock_question_in(talk.text, talk.pack, now.date()) or ((talk.intent,), now.date())
+            for intent in intents:
+                key = intent if day == now.date() else "other_date"
+                talk.say(key, time=calendar.spoken_time(now.time()), date=calendar.spoken_date(day))
             talk.lines += [] if talk.clock_is_sure else talk.phrase("clock_doubt")
             return
         for event in talk.agenda.still_to_come()[:_MOST_LISTED] if talk.agenda else ():

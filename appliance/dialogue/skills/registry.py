@@ -27,8 +27,10 @@ from appliance.dialogue.skills.speaking_style import SpeakingStyle
 from appliance.dialogue.skills.voice_print import VoicePrintReset
 from appliance.domain.concern import Concern
 from appliance.domain.turn import UserTurn
+from appliance.language.understanding.clock_questions import clock_intent_in
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
 from appliance.language.understanding.people import People
+from appliance.language.understanding.reminder_commands import reminder_intent_in
 
 SKILLS: tuple[type[Skill], ...] = (
     *(
@@ -46,7 +48,9 @@ SKILLS: tuple[type[Skill], ...] = (
     *(Exercises, Reassurance, Games, Listening, Clock, Reminiscence, SmallTalk),
 )
 INTENTS = Intents(
-    [intent for skill in SKILLS for intent in skill.intents], [name for skill in SKILLS for name in skill.commands]
+    [intent for skill in SKILLS for intent in skill.intents],
+    [name for skill in SKILLS for name in skill.commands],
+    [clock_intent_in, reminder_intent_in],
 )
 _SOCIAL = (None, "cannot", "greeting", "thanks", "how_are_you")
 _MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Referral.intents)

@@ -21,6 +21,7 @@ from appliance.language.packs.routes import Details, Moods, Routes
 from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, Part, Words, WordSet, YesNo
 from appliance.language.packs.spoken import Spoken
 from appliance.language.packs.talk import LifeTopic, MemoryRules, Talk
+from appliance.language.packs.timing import TimingWords
 
 _ROOT = Path(__file__).parent
 
@@ -65,6 +66,7 @@ class Pack(Part, frozen=True):
     replies: Replies
     people: PeopleRules
     calendar: Calendar
+    timing: TimingWords
     spoken: Spoken | None = None
     phrases: dict[str, list[str]]
     news: dict[str, str]

@@ -83,16 +83,10 @@ class YesNo(Part, frozen=True):
     prompt: str
 
 
-DayPart: TypeAlias = Literal["am", "pm", "morning", "midday", "afternoon", "evening", "night", "rising", "bedtime"]
-
-
 class Clock(Part, frozen=True):
-    """Each of `forms` is a cue with {hour}, perhaps {past} or {to}, and the minutes that its other words add."""
+    """For a form's answers. The times themselves are read with timing.toml."""
 
-    forms: list[tuple[str, int]]
-    named_hours: dict[str, int]
-    day_parts: dict[DayPart, Cue]
-    asked: dict[DayPart, Cue]
+    asked: dict[Literal["rising", "bedtime"], Cue]
     at: Cue
     inexact: Cue
     not_a_time: Cue

@@ -52,7 +52,6 @@ class Talk(Part, frozen=True):
     occasions: dict[str, Occasion]
     puzzles: dict[str, list[str]]
     readings: list[Reading]
-    reminder_frame: list[str]
     addressing: list[tuple[str, str]]
     second_person: dict[str, str] = {}
     guard: TalkGuard

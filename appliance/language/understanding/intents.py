@@ -1,6 +1,6 @@
 """What a patient wants of the companion, where code can tell from the words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby, pairwise
@@ -15,14 +15,19 @@ _VOWELS = str.maketrans("eiouy", "aaaaa", "h'")
 
 @dataclass(frozen=True)
 class Intents:
-    """Cues in the pack, by name, first match first. Those in `commands` must not be said of oneself."""
+    """Cues in the pack, by name, first match first. Those in `commands` must not be said of oneself.
+
+    `grammars` come before the cues. Each reads a whole request with its slots, and names its intent.
+    """
 
     names: Sequence[str]
     commands: Sequence[str] = ()
+    grammars: Sequence[Callable[[str, Pack], str | None]] = ()
 
     def of(self, text: str, pack: Pack) -> str | None:
         alone = (name for name in self.names if name in pack.talk.alone and is_only(text, pack.talk.alone[name], pack))
-        return next(alone, None) or self.within(text, pack)
+        read = filter(None, (grammar(text, pack) for grammar in self.grammars))
+        return next(alone, None) or next(read, None) or self.within(text, pack)
 
     def within(self, text: str, pack: Pack) -> str | None:
         """Only whole phrases count here: to "How is your walking?", a bare "slower" is an answer."""
