@@ -52,7 +52,7 @@ en: Remind me at six pm to ring Tom | Yes | Actually make that seven => 09 19:00
 en: Remind me at six pm to ring Tom | Yes | Remind me at five instead => 09 17:00 ring Tom
 en: Remind me at 6pm of Tom | Remind me at 7pm of tea | Move the Tom reminder to Friday => 09 19:00 tea, 12 18:00 Tom
 en: Remind me at 6pm about Tom | Change the dentist reminder to 4pm | No => 09 18:00 Tom
-en: Remind me daily at 11am and 8pm to drink | Change the 8pm reminder to nine => 09 11:00 drink
+en: Remind me at 6pm to walk | Remind me at 7pm to ride instead => 09 18:00 walk, 09 19:00 ride instead
 en: Remind me at 2 tonight to turn over | at night => 10 02:00 turn over
 en: Remind me about the bins tomorrow night | After my tea, about half six. => 10 18:30 the bins
 en: Remind me next week at 3pm to ring the bank | Wednesday => 17 15:00 ring the bank
@@ -89,6 +89,11 @@ def test_what_is_in_doubt_is_set_only_by_a_yes(tmp_path, request_, replies, is_s
     said, kept = talk(tmp_path, request_, *replies)
     assert said[0].endswith("pay Bob?")
     assert (bool(kept), "I haven't set it." in said[-1]) == (is_set, not is_set)
+
+
+def test_changing_one_of_several_times_keeps_the_others(tmp_path):
+    said, _ = talk(tmp_path, "Remind me daily at 11am and 8pm to drink", "Change the 8pm reminder to nine")
+    assert "every day at 11 o'clock in the morning and at 9 o'clock in the evening" in said[1]
 
 
 def test_what_is_plain_is_read_back_whole_and_waits_for_no_answer(tmp_path):

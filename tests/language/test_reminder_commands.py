@@ -99,6 +99,9 @@ Set a timer for an hour and a half => in 1:30:00
 Set a timer for 1 hour, 30 minutes and 10 seconds => in 1:30:10
 set a twenty second timer => in 0:00:20
 Set a timer for the eggs for three minutes => in 0:03:00: the eggs
+Set another 5 minute timer => in 0:05:00
+Put a timer on for ten minutes => in 0:10:00
+Remind me once a week at 9am to rest => ?first_day: rest
 Set a timer for ten => ~in 0:10:00
 Tell me when ninety minutes have passed => in 1:30:00
 """,
@@ -115,6 +118,7 @@ Erinnere mich um 20 Uhr 2 Tabletten zu nehmen => 09.03. 20:00: 2 Tabletten zu ne
 Erinnere mich um 17 Uhr, in jedes Auge einen Tropfen zu geben => 09.03. 17:00: in jedes Auge einen Tropfen zu geben
 Erinnere mich um 18 Uhr daran, morgen den Müll rauszustellen => ?day: morgen den Müll rauszustellen
 Erinnere mich um drei, nein, um vier Uhr nachmittags an Tom => 09.03. 16:00: Tom
+Würdest du mich um 18 Uhr daran erinnern, Paul anzurufen? => 09.03. 18:00: Paul anzurufen
 Stell den Wecker auf 19 Uhr ein => 09.03. 19:00
 Timer für zweieinhalb Minuten stellen => in 0:02:30
 Stelle einen Timer von einer Stunde und 5 Sekunden ein => in 1:00:05
@@ -167,6 +171,7 @@ Don't remind me about the dentist => cancel_reminder 0 0
 Take 2 minutes off the 10 minute timer => shorten_timer 10 2
 Add 5 minutes to 10 minute timer => extend_timer 10 5
 Move the reminder half an hour later => extend_timer 0 30
+Put another 5 minutes on the timer => extend_timer 0 5
 Put the timer on hold => pause_timer 0 0
 Change the timer to 10 minutes => change_reminder 0 0
 """,
@@ -198,7 +203,10 @@ def test_a_command_about_one_that_is_set(language, text, wanted):
 @pytest.mark.parametrize(
     ("language", "text"),
     [
-        *(("en", text) for text in ("The alarm is going off", "I used to set the alarm for five", "Tell me a joke")),
+        *(
+            ("en", text)
+            for text in ("The alarm is going off", "I used to set the alarm for five", "Give me a countdown")
+        ),
         *(("en", text) for text in ("The cramps wake me at three", "Remind me what she's called", "What time is tea?")),
         *(("de", text) for text in ("Ich erinnere mich an den Krieg", "Ich habe schöne Erinnerungen an Rom")),
         *(("fr", text) for text in ("Rappelle-moi le nom de ma fille", "J'ai mal au réveil", "C'est l'heure")),

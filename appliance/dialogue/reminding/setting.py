@@ -159,7 +159,8 @@ class Setting:
         """ "No, seven" is near the time that they have just heard."""
         own = heard[0].as_when(self.book.zone)
         is_one_time = len(self.when.times) == len(heard) == len(own.times) == 1 and not self.when.is_night_of_day
-        when = replace(self.when, is_doubtful=False, **({"times": own.times, "periods": ()} if is_one_time else {}))
+        when = replace(self.when, is_doubtful=False)
+        when = replace(when, times=own.times, periods=()) if is_one_time else when
         self.talk.passed, self.when = None, when.corrected_by(correction.when)
         self.draft = self.draft.with_(what=correction.text or self.draft.what)
         return True

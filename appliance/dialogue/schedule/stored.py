@@ -51,7 +51,7 @@ def read_changes(stored: str) -> ScheduleChanges:
     for key, entry in parts.entries.items():
         try:
             entries[key] = _read_change(key, entry)
-        except (ValueError, TypeError):  # The second is from times that cannot be put in order.
+        except ValueError:
             unreadable.append(entry)
             if not is_added(key) and isinstance(entry, dict) and entry.get("paused") is True:
                 entries[key] = Change(paused=True)  # Or a medicine that was stopped would be announced again.
@@ -66,6 +66,8 @@ def read_changes(stored: str) -> ScheduleChanges:
 def _read_change(key: str, entry: object) -> Change:
     change = Change.model_validate(entry)
     if change.reminder:
+        if len({each.tzinfo is None for each in change.reminder.times}) > 1:
+            raise ValueError("only some of its times have an offset")
         change.reminder.as_appointment()
     elif is_added(key):
         raise ValueError("it adds no reminder")

@@ -78,11 +78,11 @@ class OwnReminders(PatientSkill):
         if not (command and command.noun):
             command = guessed_command(Action(talk.intent or ""), talk.text, talk.pack, self._today())
         among, fit_all = meant_by(command, self.book.reminders, talk.pack, self.book.zone)
+        if command.is_instead and command.when.has_time and among and fit_all:
+            command = replace(command, action=Action.CHANGE)
         if command.action is Action.CHANGE and not command.text and command.which == When():
             among = [each for each in among if each in self._recent(self._last_set)] or among
-        return command if fit_all or command.action is Action.SET else replace(
-            command, which=When(is_doubtful=True)
-        ), among
+        return command if fit_all else replace(command, which=replace(command.which, is_doubtful=True)), among
 
     def _about_it(self, talk: Talk) -> tuple[Command, list[OwnReminder]] | None:
         """ "Add five minutes", "how long is left?", "make that seven"."""

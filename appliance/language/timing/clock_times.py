@@ -175,7 +175,7 @@ def _time(match: Match, words: Words) -> ClockTime | None:
 
 def _minutes(match: Match, words: Words) -> int | None:
     if "minute" not in match:
-        return round(60 * match.get("fraction", 0))
+        return int(60 * match.get("fraction", 0))
     minute, start, end = match.slots["minute"]
     digits, has_unit = words.word(start), "unit" in match
     if minute > (30 if "to" in match or "less" in match else 59) or match.get("unit", 60) != 60:

@@ -24,7 +24,7 @@ class Length(NamedTuple):
 
 
 _TERMS = Template(
-    "(number | decimal:number | one) [more] unit | length:unit",
+    "[additional] (number | decimal:number | one) [more] unit | length:unit",
     "[one | number:times] fraction [of] [one] unit",
     "(number | one) (and [one] fraction:added | [and] added_fraction:added) [of] [one] unit",
 )

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from typing import Any
 
 from appliance.language.timing.clock_times import ClockTime, clock_times, time_ranges
 from appliance.language.timing.dates import NamedDate, dates
@@ -120,7 +121,9 @@ def _days(words: Words, at: int, scope: Scope) -> Iterator[Read[When]]:
         elif "date" in match:
             days.append(Read(_dated(match.get("date"), scope.today, words.said(at, match.end)), match.end))
         elif listed := match.get("weekdays"):
-            days.append(Read(_on_weekdays(*listed, "this" in match, "next" in match, scope.today), match.end))
+            days.append(
+                Read(_on_weekdays(listed.days, listed.repeat, "this" in match, "next" in match, scope.today), match.end)
+            )
         elif match.get("unit") == 7 * 86_400:
             monday = scope.today - timedelta(scope.today.weekday())
             days.append(Read(When(week=monday + timedelta(7 * ("next" in match))), match.end))
@@ -153,7 +156,7 @@ def _on_weekdays(days: frozenset[int], repeat: bool, is_this: bool, is_next: boo
     return When(weekdays=days, is_doubtful=today.weekday() in days and not is_this)
 
 
-def _edges(words: Words, at: int) -> Iterator[Read[NamedDate | timedelta | int]]:
+def _edges(words: Words, at: int) -> Iterator[Read[Any]]:
     """A date, so many days ahead, or a day of the week."""
     yield from dates(words, at, is_led=True)
     yield from (Read(timedelta(ahead), end) for ahead, end in words.all(at, "day"))

@@ -62,7 +62,7 @@ class When:
                 merged[name] = own.without(value)
             else:
                 agree &= own == value
-        return When(**merged) if agree else When(**merged | {"unclear": words})
+        return When(**merged) if agree else replace(When(**merged), unclear=words)
 
     def corrected_by(self, new: "When") -> "When":
         """The new words take the place of the old of their own kind: "No, seven" keeps the day."""

@@ -10,7 +10,7 @@ from appliance.language.timing.words import Read, Words
 _NOUNS = {"time_noun": "time", "date_noun": "date"}
 _ASKING = ("asking", "please", "filler", "again")
 _ASKS = ("question", "asks", "lists", "tell", "remind", "start", "please")
-_MOST_WORDS = 20
+_LONGEST_CHARACTERS = 150
 _ANY_DAY = date(2001, 1, 1)
 
 
@@ -20,9 +20,9 @@ class ClockQuestion(NamedTuple):
 
 
 def clock_question_in(text: str, pack: Pack, today: date) -> ClockQuestion | None:
-    words, at, intents, day = Words.spoken(text, pack), 0, list[str](), today
-    if len(words) > _MOST_WORDS:
+    if len(text) > _LONGEST_CHARACTERS:
         return None
+    words, at, intents, day = Words.spoken(text, pack), 0, list[str](), today
     is_asked = text.rstrip().endswith("?") or words.holds(0, len(words), *_ASKS)
     while at < len(words):
         known = words.first(at, *_NOUNS, *_ASKING)

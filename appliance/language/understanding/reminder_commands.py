@@ -11,7 +11,7 @@ from appliance.language.timing.pieces import Scope
 from appliance.language.timing.runs import run_at
 from appliance.language.timing.when import When
 from appliance.language.timing.words import Words
-from appliance.language.understanding.reminder_text import FRAMES, POLITE, request_after, request_in
+from appliance.language.understanding.reminder_text import FRAMES, LONGEST_REQUEST, POLITE, request_after, request_in
 
 
 class Action(StrEnum):
@@ -39,6 +39,7 @@ class Command:
     amount: timedelta | None = None
     is_for_all: bool = False
     is_again: bool = False
+    is_instead: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,27 +57,31 @@ _ACTING = frozenset({"cancel", "change", "longer", "shorter", "pause", "resume"}
 _VERBS = _ACTING | {"start", "asks", "status", "lists", "negation"}
 _PREPOSITIONS = ("of", "for", "into", "by", "at", "on", "in", "from", "through", "opener", "that")
 _SMALL = ("determiner", "pronoun", "one", "another", "all", "and", "correction", "question", "unit")
-_KNOWN = frozenset({*FRAMES, *POLITE, *_VERBS, *_PREPOSITIONS, *_SMALL, "closing", "leads_on", "self", "other"})
-_MOST_UNKNOWN, _MOST_WORDS = 2, 120
+_KNOWN = frozenset(
+    {*FRAMES, *POLITE, *_VERBS, *_PREPOSITIONS, *_SMALL, "closing", "leads_on", "self", "other", "counting"}
+)
+_MOST_UNKNOWN = 2
 _NOTHING = _Part(frozenset(), 0, 0)
 _ANY_DAY = date(2001, 1, 1)
 
 
 def reminder_intent_in(text: str, pack: Pack) -> str | None:
     """Only where the words name a reminder or ask for one."""
-    words = Words.spoken(text, pack)
-    command = _named(words, pack, _ANY_DAY) if words.holds(0, min(len(words), _MOST_WORDS), *FRAMES) else None
+    words = Words.spoken(text if len(text) <= LONGEST_REQUEST else "", pack)
+    command = _named(words, pack, _ANY_DAY) if words.holds(0, len(words), *FRAMES) else None
     return command.action if command else None
 
 
 def command_in(text: str, pack: Pack, today: date) -> Command | None:
     """One with no `noun`, such as "Add five minutes", makes sense only if there is something that it can be about."""
-    words = Words.spoken(text, pack)
+    words = Words.spoken(text if len(text) <= LONGEST_REQUEST else "", pack)
     return _named(words, pack, today) or _unnamed(words, today)
 
 
 def guessed_command(action: Action, text: str, pack: Pack, today: date) -> Command:
     """For words that only the classifier knows, so a yes is waited for."""
+    if len(text) > LONGEST_REQUEST:
+        return Command(action, text=text)
     words, doubtful = Words.spoken(text, pack), When(is_doubtful=True)
     parts = _parts(words, today, wants_length=True)
     if action is not Action.SET:
@@ -90,12 +95,13 @@ def guessed_command(action: Action, text: str, pack: Pack, today: date) -> Comma
 
 def _parts(words: Words, today: date, *, wants_length: bool) -> list[_Part]:
     parts, at = list[_Part](), 0
-    while at < min(len(words), _MOST_WORDS):
+    while at < len(words):
         is_led = bool(parts and parts[-1].kinds & {"of", "into", "by", "correction"})
         run = run_at(words, at, Scope(today, is_led=is_led, wants_length=wants_length))
         known = [each for each in words.meanings(at) if each.kind in _KNOWN]
         if run and not (known and known[0].end >= run.end):
-            is_more = run.value.span and words.holds(at, run.end, "longer")  # "Five more minutes".
+            is_more = run.value.span and words.holds(at, run.end, "longer", "another")  # "Five more minutes".
+            is_more = is_more and not words.first(run.end, *_NOUNS)
             parts.append(_Part(frozenset({"when", "longer"} if is_more else {"when"}), at, run.end, run.value))
         else:
             end = known[0].end if known else at + 1
@@ -109,7 +115,7 @@ def _kinds(parts: Sequence[_Part]) -> set[str]:
 
 
 def _named(words: Words, pack: Pack, today: date) -> Command | None:
-    end = min(len(words), _MOST_WORDS)
+    end = len(words)
     is_asked = words.holds(0, end, "remind")
     parts = _parts(words, today, wants_length=not is_asked and words.holds(0, end, "timer"))
     if not is_asked and words.holds(0, end, "longer", "shorter") and not _new_time(words, parts, 0):
@@ -164,40 +170,40 @@ def _asked_for(words: Words, parts: Sequence[_Part], place: int, today: date) ->
         when, earlier = replace(when, is_doubtful=True), parts[: place - len(before)]
         if earlier and not text:  # "The dentist is coming, remind me at nine".
             when, text, _ = request_in(words, 0, earlier[-1].end, when, scope)
-    around = _kinds([*before, *after[:2], *after[-1:]])
-    if "instead" in around and when.has_time:
-        return Command(Action.CHANGE, "reminder", when, text)
-    return Command(Action.SET, "reminder", when, text, is_again="again" in around)
+    around = _kinds([*before, *after[:2]])
+    return Command(Action.SET, "reminder", when, text, is_again="again" in around, is_instead="instead" in around)
 
 
 def _about_a_noun(words: Words, parts: Sequence[_Part], place: int, pack: Pack, today: date) -> Command | None:
     noun, before, after = min(parts[place].kinds & _NOUNS), _own_clause(words, parts, place), parts[place + 1 :]
-    unknown = [part for part in before if not part.kinds]
-    if "self" in _kinds(before) or "other" in _kinds(after[:1]) or len(unknown) > _MOST_UNKNOWN + (noun == "timer"):
-        return None
+    own, opening = [*before, parts[place], *after], _kinds(before)
     article = next((part.kinds for part in reversed(before) if part.kinds - {"when"}), frozenset())
-    is_new, verbs = bool(article & {"one", "another"}), _kinds(before) & _VERBS
-    if not (is_new and verbs <= {"start", "longer"} and verbs):
+    is_new, verbs = bool(article & {"one", "another"}), opening & _VERBS | parts[place].kinds & {"status"}
+    is_timed = any(part.when and (part.when.has_time or part.when.has_day) for part in own)
+    is_about_someone = "self" in opening and not (is_new and ("start" in verbs or (noun == "timer" and is_timed)))
+    is_remote = sum(not part.kinds for part in before) > _MOST_UNKNOWN + (noun == "timer")
+    if is_about_someone or is_remote or "other" in opening | _kinds(after[:1]):
+        return None
+    if not (is_new and verbs and verbs <= {"start", "longer"}):
         verbs |= _verbs_after(words, after, pack, is_timer=noun == "timer")
-    own = [*before, parts[place], *after]
     if not (is_new and verbs <= {"start", "longer"}) and (command := _acting(verbs, words, own, len(before))):
         return command
-    is_timed = any(part.when and (part.when.has_time or part.when.has_day) for part in own)
+    if not is_timed and ("counting" in parts[place].kinds or "in" in article):
+        return None  # "Give me a countdown" is to start walking; "in Erinnerungen schwelgen".
     if not verbs:
-        is_all_known, is_definite = all(map(_is_known, own)), "determiner" in article
-        if not (is_all_known or (is_timed and (noun == "timer" or not before))):
+        if not (all(map(_is_known, own)) or (is_timed and (noun == "timer" or not before))):
             return None
-        is_named = is_definite and (not is_timed or any(part.when for part in before))
+        is_named = "determiner" in article and (not is_timed or any(part.when for part in before))
         if is_named or (not is_timed and not is_new and words.text.rstrip().endswith("?")):
             return _about_one(Action.LIST, words, own, len(before))
-    return _new(words, own, len(before), today, has_verb=bool(_kinds(before) & _VERBS))
+    return _new(words, own, len(before), today, has_verb=bool(opening & _VERBS))
 
 
 def _verbs_after(words: Words, after: Sequence[_Part], pack: Pack, *, is_timer: bool) -> set[str]:
     """Not those of the text, as in "the reminder to stop the oven"."""
     end = next((at for at, part in enumerate(after) if not part.kinds or _opens_text(words, part)), len(after))
     found = _kinds(after[:end]) | (_kinds(after) & {"pause", "status"} if is_timer else set())
-    last = [part for part in after if not part.kinds & {"please"}][-2:]
+    last = [part for part in after if "please" not in part.kinds]
     if pack.timing.verb_comes_last and last and not any(words.is_cut(part.start) for part in after[1:]):
         found |= last[-1].kinds
     return found & _VERBS - {"asks", "lists"}
@@ -209,15 +215,15 @@ def _opens_text(words: Words, part: _Part) -> bool:
 
 def _acting(verbs: set[str], words: Words, parts: Sequence[_Part], place: int) -> Command | None:
     """Anything but setting a new one."""
-    opening = _kinds(parts[:place])
-    if (verbs & {"asks", "status"} and not opening & _ACTING) or ("negation" in verbs and verbs & _ACTING):
+    is_question = "asks" in parts[0].kinds or (verbs & {"asks", "status"} and not _kinds(parts[:place]) & _ACTING)
+    if is_question or ("negation" in verbs and verbs & _ACTING):
         return _about_one(Action.LIST, words, parts, place)
     if verbs & {"pause", "resume"}:
         return _about_one(Action.PAUSE if "pause" in verbs else Action.RESUME, words, parts, place)
     shift = Action.SHORTER if "shorter" in verbs else Action.LONGER if "longer" in verbs else None
     amount, new = _amount(parts, place, may_cancel="cancel" in verbs), _new_time(words, parts, place)
     if shift and amount and amount is not new:
-        return replace(_about_one(shift, words, parts, place, amount), amount=amount.when and amount.when.span)
+        return replace(_about_one(shift, words, parts, place, amount), amount=amount.when.span if amount.when else None)
     if "change" in verbs or (shift and new and "cancel" not in verbs):
         command = _about_one(Action.CHANGE, words, parts, place, new)
         when = new.when if new and new.when else When()
@@ -262,7 +268,7 @@ def _new(words: Words, parts: Sequence[_Part], place: int, today: date, *, has_v
     when, text, has_opener = request_after(words, parts[place].end, _said_in(words, before), scope, has_verb=has_verb)
     unknown = [part for part in before if not part.kinds]
     is_label = has_verb and unknown and all(part.kinds <= {"when"} for part in before[before.index(unknown[0]) :])
-    if (unknown and not is_label) or (text and not has_opener):
+    if (unknown and not is_label) or "self" in _kinds(before) or (text and not has_opener):
         when = replace(when, is_doubtful=True)
     if noun == "timer" and any(each.is_open and not each.has_lead for each in when.times):
         when = replace(when, times=())  # "For 1:30" may be hours or minutes.

@@ -9,11 +9,10 @@ from appliance.language.timing.pieces import Scope
 from appliance.language.timing.runs import run_at, unit_of
 from appliance.language.timing.when import When
 from appliance.language.timing.words import Words
-from appliance.language.understanding.reminder_text import FRAMES, POLITE, request_after
+from appliance.language.understanding.reminder_text import FRAMES, LONGEST_REQUEST, POLITE, request_after
 
 _MARKS = ("correction", "change", "instead", "negation", "but")
 _AROUND = (*POLITE, *FRAMES, *_MARKS, "pronoun", "determiner", "into", "start", "closing", "leads_on")
-_MOST_WORDS = 80
 
 
 class Correction(NamedTuple):
@@ -26,10 +25,10 @@ class Correction(NamedTuple):
 
 def answer_in(text: str, pack: Pack, scope: Scope) -> When | None:
     """To "When?". Other words in the time's own clause put it in doubt, and a "before" or an "if" makes it unclear."""
-    words, when, at = Words.spoken(text, pack), When(), 0
+    words, when, at = Words.spoken(text[:LONGEST_REQUEST], pack), When(), 0
     others: list[int] = []
     edges: list[int] = []
-    while at < min(len(words), _MOST_WORDS):
+    while at < len(words):
         is_led = words.is_cut(at) or others[-1:] != [at - 1]
         run, known = run_at(words, at, replace(scope, is_led=is_led)), words.first(at, *_AROUND)
         if run and not (known and known.end > run.end):
@@ -57,7 +56,7 @@ def correction_in(text: str, pack: Pack, today: date, span: timedelta | None) ->
     If what it corrects is a `span` of time, a bare number is of that unit.
     """
     scope = Scope(today, is_led=True, wants_length=bool(span), unit=unit_of(span) if span else 0)
-    words, at, marks = Words.spoken(text, pack), 0, set[str]()
+    words, at, marks = Words.spoken(text[:LONGEST_REQUEST], pack), 0, set[str]()
     while not (run := run_at(words, at, scope)) or ((known := words.first(at, *_AROUND)) and known.end > run.end):
         is_text = "correction" in marks and words.first(at, "opener", "that", "leads_on")
         known = words.first(at, *_AROUND)
@@ -65,7 +64,7 @@ def correction_in(text: str, pack: Pack, today: date, span: timedelta | None) ->
             said = request_after(words, at, When(), scope, has_verb=True)
             if said.text and not words.first(at, "pronoun", "determiner"):
                 return Correction(replace(said.when, is_doubtful=True), said.text, False)
-        if not known or at > _MOST_WORDS:
+        if not known:
             return None
         marks |= {each.kind for each in words.meanings(at) if each.end == known.end}
         at = known.end
@@ -84,7 +83,7 @@ def correction_in(text: str, pack: Pack, today: date, span: timedelta | None) ->
 
 def withdraws(text: str, pack: Pack) -> bool:
     """ "Cancel that", "never mind"."""
-    words = Words.spoken(text, pack)
+    words = Words.spoken(text[:LONGEST_REQUEST], pack)
     at = words.past(0, "correction", *POLITE)
     verb = words.first(at, "never_mind", "cancel") or words.first(0, "never_mind")
     return bool(verb) and words.past(verb.end if verb else 0, "pronoun", "cancel", *POLITE) >= len(words)

@@ -32,6 +32,7 @@ _DANGLING = (
     "vague",
     "next",
 )
+LONGEST_REQUEST = 600  # Characters. Reading takes time, and nobody asks for a reminder at such length.
 _SHORT_TEXT = 6
 
 
@@ -131,7 +132,7 @@ def _without_courtesies(words: Words, *, has_verb: bool) -> int:
     """The end of the text. "Thank you" is part of it in "to say thank you"."""
     end = len(words)
     while True:
-        start = words.before(end, "please", "instead", *["closing", "start"] * (not has_verb))
+        start = words.before(end, "please", *["closing", "start"] * (not has_verb))
         aside = words.before(end, "filler")
         if start is None and (aside is None or not words.is_cut(aside)):
             return end
@@ -146,7 +147,7 @@ def _is_unaccounted(words: Words, start: int, opener: int | None) -> bool:
 
 
 def _runs(words: Words, start: int, end: int, scope: Scope) -> list[_Run]:
-    runs, at = [], start
+    runs, at = list[_Run](), start
     while at < end:
         is_apart = at > start and words.is_cut(at)
         if is_apart and (corrected := _correction_at(words, at, replace(scope, is_led=True))) and corrected.end >= end:
