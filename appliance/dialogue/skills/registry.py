@@ -29,10 +29,12 @@ from appliance.dialogue.skills.volume import Volume
 from appliance.domain.concern import Concern
 from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import Pack
+from appliance.language.understanding.clock_questions import clock_intent_in
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
 from appliance.language.understanding.media_grammar import media_request
 from appliance.language.understanding.media_requests import Standing
 from appliance.language.understanding.people import People
+from appliance.language.understanding.reminder_commands import reminder_intent_in
 
 SKILLS: tuple[type[Skill], ...] = (
     *(
@@ -51,7 +53,9 @@ SKILLS: tuple[type[Skill], ...] = (
     *(Exercises, Reassurance, Games, Listening, Clock, Reminiscence, SmallTalk),
 )
 INTENTS = Intents(
-    [intent for skill in SKILLS for intent in skill.intents], [name for skill in SKILLS for name in skill.commands]
+    [intent for skill in SKILLS for intent in skill.intents],
+    [name for skill in SKILLS for name in skill.commands],
+    [clock_intent_in, reminder_intent_in],
 )
 _SOCIAL = (None, "cannot", "greeting", "thanks", "how_are_you")
 _MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Referral.intents)

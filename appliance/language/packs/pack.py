@@ -23,6 +23,7 @@ from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, P
 from appliance.language.packs.slots import with_slots_filled
 from appliance.language.packs.spoken import Spoken
 from appliance.language.packs.talk import LifeTopic, MemoryRules, Talk
+from appliance.language.packs.timing import TimingWords
 
 _ROOT = Path(__file__).parent
 
@@ -68,6 +69,7 @@ class Pack(Part, frozen=True):
     replies: Replies
     people: PeopleRules
     calendar: Calendar
+    timing: TimingWords
     spoken: Spoken | None = None
     phrases: dict[str, list[str]]
     news: dict[str, str]
