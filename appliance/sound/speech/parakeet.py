@@ -25,6 +25,7 @@ _LONGEST_GAP_SECONDS, _WORD_FRAMES, _FEWEST_TOKENS_IN_A_GAP = 3.0, 3, 5
 _NAME_LIKENESS, _PLAIN_WORD_PROBABILITY = 0.4, 0.85
 _SURE_SCORE = -0.2  # The mean log probability of its tokens.
 _CLOSURE_WEIGHT = 2.0  # After a whole sentence, it gives a comma up to half the odds. After a cut one, nearly all.
+_SYLLABLE_SECONDS, _SYLLABLE_WORDS = 0.35, 2
 _CRY_UNDER_SECONDS, _LEAD_IN_UNDER_SECONDS = 4.0, 5.0
 
 
@@ -79,6 +80,8 @@ def _transcript(tokens: Sequence[Token], speech: SpeechSegment) -> Transcript:
     if not any(map(str.isalnum, text)):
         return Transcript()
     score, english = fmean(math.log(token.probability) for token in tokens if _is_spoken(token)), load_pack("en")
+    if score < _SURE_SCORE and speech.end - speech.start < _SYLLABLE_SECONDS and len(text.split()) > _SYLLABLE_WORDS:
+        return Transcript()
     if speech.peak < SURELY_SPEECH:
         words = without(plain(text, english), english.words.backchannel).split()
         if score < -(speech.peak**2) or len(words) < (1 if speech.peak >= LEAST_PEAK_OF_A_WORD else 2):

@@ -22,7 +22,8 @@ _ANSWER_MARGIN, _SURE_ANSWER_MARGIN, _NOISY_ANSWER_MARGIN = 6.5, 2.8, 2.2
 _MARGIN_A_LETTER = 0.4
 # With its letters' share, a longer call must lead a sure text, or a doubtful one. Without, it may be just behind.
 _CALLS_LEAD, _CALL_MARGIN = {True: 2.5, False: 1.0}, 1.2
-_LEAST_CRY_SCORE = -3.0  # Under that, it only did well because nothing else did.
+# Under these, it only did well because nothing else did.
+_LEAST_CRY_SCORE, _LEAST_LIKE_A_CRY_SCORE, _LEAST_YES_OR_NO_SCORE = -3.0, -8.0, -3.5
 _SURE_ANSWER_LEAD = 1.0  # Over any answer that means something else.
 _DETECTORS_WEIGHT = 10.0
 _WORTH_SCORING = 10.0
@@ -45,13 +46,16 @@ class Scoring:
         if margins[cry] > best - _SURE_ANSWER_LEAD:
             if margins[cry] >= max(best, -_CRY_MARGIN) and margins[cry] + self._free >= _LEAST_CRY_SCORE:
                 return Transcript(cry, closure=1.0)
-            if margins[cry] + self._doubt / 2 >= -_LIKE_A_CRY_MARGIN:
+            is_near = margins[cry] + self._doubt / 2 >= -_LIKE_A_CRY_MARGIN
+            if is_near and margins[cry] + self._free >= _LEAST_LIKE_A_CRY_SCORE:
                 return like_a_cry
         calls = self._margins(hints.calls) if best < -_SURE_ANSWER_LEAD else {}
         if (call := max(calls, key=calls.__getitem__, default="")) and calls[call] >= _CALLS_LEAD[heard.sure]:
             is_as_likely = calls[call] - _letters_share(call) >= -_CALL_MARGIN
             return Transcript(call, closure=1.0) if is_as_likely else like_a_cry
-        if self._peak < SURELY_SPEECH and best < -_NOISY_ANSWER_MARGIN:
+        yes_or_no = max(answers.get(text, -np.inf) for text in hints.yes_or_no)
+        is_any_sound = best == yes_or_no and best + self._doubt + self._free < _LEAST_YES_OR_NO_SCORE
+        if (is_any_sound and not heard.text) or (self._peak < SURELY_SPEECH and best < -_NOISY_ANSWER_MARGIN):
             return heard
         answer, is_a_word = _answer(heard, answers, expected), self._peak >= LEAST_PEAK_OF_A_WORD
         return replace(answer, sure=answer.sure and (is_a_word or best >= -_SURE_ANSWER_LEAD)) if answer else heard
