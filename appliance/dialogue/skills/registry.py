@@ -25,10 +25,16 @@ from appliance.dialogue.skills.skill import PatientSkill, Skill
 from appliance.dialogue.skills.small_talk import SmallTalk
 from appliance.dialogue.skills.speaking_style import SpeakingStyle
 from appliance.dialogue.skills.voice_print import VoicePrintReset
+from appliance.dialogue.skills.volume import Volume
 from appliance.domain.concern import Concern
 from appliance.domain.turn import UserTurn
+from appliance.language.packs.pack import Pack
+from appliance.language.understanding.clock_questions import clock_intent_in
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
+from appliance.language.understanding.media_grammar import media_request
+from appliance.language.understanding.media_requests import Standing
 from appliance.language.understanding.people import People
+from appliance.language.understanding.reminder_commands import reminder_intent_in
 
 SKILLS: tuple[type[Skill], ...] = (
     *(
@@ -40,21 +46,30 @@ SKILLS: tuple[type[Skill], ...] = (
         VoicePrintReset,
         Memory,
         SpeakingStyle,
+        Volume,
         InterviewSkill,
         Referral,
     ),
     *(Exercises, Reassurance, Games, Listening, Clock, Reminiscence, SmallTalk),
 )
 INTENTS = Intents(
-    [intent for skill in SKILLS for intent in skill.intents], [name for skill in SKILLS for name in skill.commands]
+    [intent for skill in SKILLS for intent in skill.intents],
+    [name for skill in SKILLS for name in skill.commands],
+    [clock_intent_in, reminder_intent_in],
 )
 _SOCIAL = (None, "cannot", "greeting", "thanks", "how_are_you")
 _MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Referral.intents)
 
 
+def ruled_intent(text: str, pack: Pack) -> str | None:
+    """A command about media comes before the cues only if it accounts for every word."""
+    cued, media = INTENTS.of(text, pack), media_request(text, pack)
+    return media.action if media.is_sure and (media.standing is Standing.PLAIN or cued in _SOCIAL) else cued
+
+
 async def intent_of(text: str, agents: Agents) -> str | None:
     """By the packs' cues, or else by the classifier, which never takes a question about medicine from its skill."""
-    ruled = INTENTS.of(text, agents.pack)
+    ruled = ruled_intent(text, agents.pack)
     if ruled not in (None, "cannot") or not text:
         return ruled
     guessed = await asyncio.to_thread(agents.reader.intent, text)
@@ -76,7 +91,7 @@ async def understand(
     text = turn.text if unnamed is None else unnamed
     is_message = people and people.addressee_in(text)[0] and INTENTS.of(text, pack) not in OwnReminders.intents
     intent = "send_message" if is_message else await intent_of(text, agents)
-    is_plain = (is_message or intent == INTENTS.of(text, pack)) and intent not in _SOCIAL
+    is_plain = (is_message or intent == ruled_intent(text, pack)) and intent not in _SOCIAL
     is_a_request = bool(is_plain or (asks(text, pack) and is_about_medicine(text, pack)))
     by_name = unnamed is not None or bool(text and not turn.transcribed)
     return Remark(replace(turn, text=text), intent, await agents.mood(text, earlier), is_a_request, by_name)

@@ -15,12 +15,15 @@ from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
 from appliance.language.packs.hearing import HearingHints
+from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
 from appliance.language.packs.replies import Replies
 from appliance.language.packs.routes import Details, Moods, Routes
-from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, Part, Words, WordSet, YesNo
+from appliance.language.packs.rules import Choices, Cue, HealthWords, Numbers, Part, Rates, Words, WordSet, YesNo
+from appliance.language.packs.slots import with_slots_filled
 from appliance.language.packs.spoken import Spoken
 from appliance.language.packs.talk import LifeTopic, MemoryRules, Talk
+from appliance.language.packs.timing import TimingWords
 
 _ROOT = Path(__file__).parent
 
@@ -55,6 +58,7 @@ class Pack(Part, frozen=True):
     yes_no: YesNo
     numbers: Numbers
     choices: Choices
+    rates: Rates
     health: HealthWords
     routes: Routes
     details: Details
@@ -65,11 +69,13 @@ class Pack(Part, frozen=True):
     replies: Replies
     people: PeopleRules
     calendar: Calendar
+    timing: TimingWords
     spoken: Spoken | None = None
     phrases: dict[str, list[str]]
     news: dict[str, str]
     push: dict[str, str]
     talk: Talk
+    media: MediaWords
     topics: dict[str, LifeTopic]
     memory: MemoryRules
     guard: GuardRules
@@ -92,7 +98,10 @@ def packs_in(root: Path) -> dict[str, Pack]:
     shared = {key: contents["en"][key] for key in _SHARED_WITH_ENGLISH}
     for content in contents.values():
         content["prompts"] = contents["en"]["prompts"] | content.get("prompts", {})
-    packs = {code: Pack.model_validate(shared | content | {"code": code}) for code, content in contents.items()}
+    packs = {
+        code: Pack.model_validate(shared | with_slots_filled(content) | {"code": code})
+        for code, content in contents.items()
+    }
     for pack in packs.values():
         _check_keys(pack, packs["en"])
     return packs
