@@ -20,7 +20,7 @@ from trainer.examples import Lesson
 
 _LAYERS, _TUNED_LAYERS, _ATTENTION_HEADS, _EPSILON = 12, 9, 12, 1e-12
 _LINEARS = ("self_attention/linear_0", "self_attention/linear_1", "ffn/linear_0", "ffn/linear_1")
-_RANK, _EPOCHS, _RATE, _HEADS_RATE, _WARMING_SHARE = 16, 4, 1.5e-3, 5e-3, 0.05
+_RANK, _EPOCHS, _RATE, _HEADS_RATE, _WARMING_SHARE = 32, 4, 1.5e-3, 5e-3, 0.05
 _BATCH_LINES, _MOST_TOKENS, _LENGTHS_A_STEP = 24, 40, 2
 _SHARPNESS = 8.0  # A unit vector alone would give too flat a softmax.
 _SMOOTHING, _DROPOUT = 0.02, 0.1
