@@ -7,6 +7,7 @@ import pytest
 from appliance.language.packs.pack import all_packs, load_pack
 from appliance.language.understanding.classifier import load_classifier, unpunctuated
 from appliance.language.understanding.concerns import ConcernFinder
+from appliance.language.understanding.tuning import load_tuned
 from appliance.models.catalogue.entries import Job
 from appliance.models.embedder import Embedder
 
@@ -96,7 +97,7 @@ class Counting:
 
 @pytest.fixture(scope="module")
 def embedder(model_store):
-    return Embedder(model_store.take(Job.EMBEDDER).folder)
+    return load_tuned(Embedder(model_store.take(Job.EMBEDDER).folder))
 
 
 @pytest.fixture(scope="module", params=["rules", pytest.param("classifier", marks=pytest.mark.slow)])

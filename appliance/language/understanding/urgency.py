@@ -6,7 +6,7 @@ lies a floor that no model can lower: a sign with little else in its clause is n
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from appliance.domain.reading import Need, Urgency
 from appliance.language.packs.pack import Pack
@@ -53,7 +53,7 @@ class NeedFinder:
             return _need(by_rule, request)
         chances, thresholds = self._classifier.probabilities(words), self._classifier.thresholds
         weight, urgency = _SIGN_WEIGHTS[evidence.sign] * situation, Urgency.NONE
-        if _odds(chances["emergency"] + chances["doubtful"]) * weight >= _odds(thresholds["ask"]):
+        if _odds(trouble(chances)) * weight >= _odds(thresholds["ask"]):
             may_call = by_rule is Urgency.URGENT or not (by_rule_only or asked)
             is_sure = _odds(chances["emergency"]) * weight >= _odds(thresholds["call"])
             urgency = Urgency.URGENT if may_call and is_sure else Urgency.POSSIBLE
@@ -62,6 +62,11 @@ class NeedFinder:
             return Need(request=True)
         urgency = max(urgency, _floor(evidence), key=_GRAVITY)
         return _need(urgency, request or (is_likely_request and urgency is Urgency.NONE))
+
+
+def trouble(chances: Mapping[str, float]) -> float:
+    """How well worth a question it is. Words that are only `doubtful` count for half."""
+    return chances["emergency"] + chances["doubtful"] / 2
 
 
 def _by_rule(evidence: Evidence) -> Urgency:

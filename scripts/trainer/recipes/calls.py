@@ -8,6 +8,7 @@ from random import Random
 import numpy as np
 
 from appliance.language.understanding.classifier import Head, unpunctuated
+from appliance.language.understanding.urgency import trouble
 from trainer.examples import WRITTEN, Example, lines_of, written_examples
 from trainer.fitting import Trainer
 from trainer.replies import statements
@@ -36,7 +37,7 @@ def build(trainer: Trainer) -> Head:
     reserved, fitted = fit_tuned(trainer, "calls", examples_for(trainer), _BUCKETS)
     sources = np.array([example.source for example in reserved])
     chances = {
-        "ask": np.array([each["emergency"] + each["doubtful"] for each in fitted.held_out]),
+        "ask": np.array([trouble(each) for each in fitted.held_out]),
         "call": np.array([each["emergency"] for each in fitted.held_out]),
     }
     ordinary = np.isin(sources, _ORDINARY)

@@ -10,7 +10,7 @@ from trainer.replies import print_recall, public_examples, relabelled, sifted, s
 _SETTINGS = HeadSettings(landmarks=1000, buckets=2**13, kernel_c=100, words_c=100, blend_c=0.02)
 _FALSE_STARTS = 0.012  # Of ordinary remarks, held out.
 _LEAST_CHANCE = 0.35
-# CLINC150's intents that mean the same as one of ours.
+# CLINC150's and SLURP's intents that mean the same as one of ours.
 _PUBLIC = {
     "timer": "remind",
     "reminder_update": "remind",
@@ -21,20 +21,27 @@ _PUBLIC = {
     "what_can_i_ask_you": "abilities",
     "weather": "cannot",
     "smart_home": "cannot",
+    "alarm_set": "remind",
+    "play_radio": "play",
+    "general_joke": "joke",
+    "audio_volume_up": "louder",
+    "audio_volume_down": "softer",
+    "audio_volume_mute": "mute",
 }
 
 
 def build(trainer: Trainer) -> Head:
     written = written_examples("intents")
-    talk = [each for each in written_examples("calls") if each.label == "story"]
+    talk = [each for each in written_examples("calls") if each.label in ("story", "ache")]
     others = [
         *relabelled([*statements(), *talk, *written_examples("concerns")], "none", 0.15),
         *public_examples(trainer, "sentences", trainer.public("sentences"), "none", 1500, 0.1),
         *public_examples(trainer, "indirect-answers", trainer.public("indirect-answers"), "none", 1000, 0.1),
     ]
     requests = [
-        Example(line["text"], _PUBLIC[line["intent"]], line["lang"], "assistant-requests", 0.2)
-        for line in trainer.public("assistant-requests")
+        Example(line["text"], _PUBLIC[line["intent"]], line["lang"], name, 0.2)
+        for name in ("assistant-requests", "spoken-requests")
+        for line in trainer.public(name)
         if line["intent"] in _PUBLIC
     ]
     examples = [*written, *requests, *sifted(trainer, others, written)]
