@@ -183,6 +183,15 @@ def test_a_guess_breaks_into_nothing_unasked(tmp_path):
     listening(tmp_path, scene)
 
 
+def test_talk_of_music_turns_nothing_up_while_nothing_plays(tmp_path):
+    async def scene(home):
+        home.patient.agents.reader.intent = lambda text: "louder"
+        await home.say("I can't get the music out of my head")
+        assert (home.playing.remembered.volume, home.patient.manner.loudness) == (6, 0)
+
+    listening(tmp_path, scene)
+
+
 def test_volume_is_of_what_plays_or_else_of_the_voice_and_is_remembered(tmp_path):
     async def scene(home):
         for line, level, loudness, title in [

@@ -94,6 +94,51 @@ def test_a_request_stands_whatever_the_sentence_before_it_holds(finders, before)
     assert finders["en"].find(f"{before} Can I have some water?").request
 
 
+@pytest.fixture(scope="module")
+def trained(model_store):
+    reader_for = readers_on(find_embedder(model_store), ["Anna"])
+    return lambda language, text: reader_for(load_pack(language)).needs.find(text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Strong pain at the top left of my chest, it may be in my back as well"),
+        ("en", "I have a huge pain in my thorax"),
+        ("it", "Non reggo questa oppressione al petto"),
+        ("de", "Diese Enge in der Brust halte ich nicht aus"),
+        ("en", "Tell Anna I can't breathe"),
+    ],
+)
+def test_an_emergency_in_other_words_is_found(trained, language, text):
+    assert trained(language, text).urgency != "none"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "It's on the tip of my tongue"),
+        ("en", "What's the weather doing, do I need my big cardigan?"),
+        ("en", "I've nicked my finger"),
+        ("en", "Would you tell our Ben the bulb's gone in the landing and I'm nearly out of milk?"),
+        ("fr", "Rappelle-moi à 18 heures de mettre une goutte dans chaque œil"),
+        ("it", "Metti Mina"),
+    ],
+)
+def test_harmless_words_draw_nobody(trained, language, text):
+    assert not trained(language, text)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "text", ["I can't move my arm, there's an ache in the joint", "I hit myself on the door and it won't heal"]
+)
+def test_a_small_hurt_calls_nobody_unasked(trained, text):
+    assert trained("en", text).urgency != "urgent"
+
+
 def test_a_question_about_falls_tempers_only_a_bare_report_of_one(finders):
     find, asked = finders["en"].find, "Have you had a fall?"
     assert find("I've fallen.", asked=asked).urgency == "possible"

@@ -57,6 +57,8 @@ async def in_context(remark: Remark, patient: PatientState, after: str | None, *
     if intent in VOLUME_ACTIONS:
         request = replace(request, for_voice=_is_for_voice(request, remark, playing, after if not is_asked else ""))
     is_ruled = request.action == intent and (request.is_sure or is_faint)
+    if intent in VOLUME_ACTIONS and not (is_ruled or remark.is_a_request or request.for_voice or playing.current):
+        return replace(remark, intent=None)  # With nothing to turn up, it was only talk of music.
     request = (
         replace(request, standing=Standing.PLAIN)
         if is_ruled

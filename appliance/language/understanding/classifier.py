@@ -1,8 +1,8 @@
 """Trained classifiers, run with numpy alone. `scripts/train` makes their heads, and the device fits nothing.
 
-A head adds two scores for each label: one from the sentence's embedding, for what it means, and weights on its words,
-for what the embedding blurs. Neither sees case or punctuation. The makers' embedding needs an RBF kernel on some
-landmarks. One that was tuned for the head needs only weights.
+A head adds scores for each label: an RBF kernel on the sentence's embedding, for what it means; weights on its words,
+for the tense, person and negation that the embedding blurs; and for some, weights on a tuned embedding. None sees case
+or punctuation.
 """
 
 import io
@@ -76,13 +76,13 @@ class HeadInfo(BaseModel, frozen=True):
 
     embedder: str
     labels: list[str]
-    gamma: float = 0.0
+    gamma: float
     thresholds: dict[str, float] = {}
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """Each array of weights has a column for each label. With no landmarks, theirs weigh the embedding itself."""
+    """Each array of weights has a column for each label. The landmarks' rows are followed by a tuned embedding's."""
 
     info: HeadInfo
     landmarks: npt.NDArray[np.int8]
@@ -112,9 +112,9 @@ class Head:
     def probabilities(self, text: str, embedding: Floats, marks: Iterable[str] = ()) -> dict[str, float]:
         buckets = len(self.word_weights)
         features = word_features(text, buckets)
-        meaning = rbf(embedding, self._unit_landmarks, self.info.gamma) if self.landmarks.size else embedding
+        usual, tuned = np.split(embedding, self.landmarks.shape[1:])
         scores = (
-            meaning @ self.landmark_weights
+            np.append(rbf(usual, self._unit_landmarks, self.info.gamma), tuned) @ self.landmark_weights
             + self.word_weights[features].sum(axis=0, dtype=np.float32) / np.sqrt(len(features))
             + self.word_weights[hashed(marks, buckets)].sum(axis=0, dtype=np.float32) * MARK_WEIGHT
             + self.bias

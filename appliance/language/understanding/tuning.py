@@ -51,12 +51,14 @@ class TunableEncoder(SentenceEncoder, Protocol):
 
 
 class TunedEncoder:
+    """Gives the usual embedding, and then the tuned one. Tuning forgets some of what the makers taught."""
+
     def __init__(self, embedder: TunableEncoder, tuning: Tuning) -> None:
-        self._embed_one = embedder.tuned(tuning.deltas)
+        self._usual, self.tuned = embedder.embed_one, embedder.tuned(tuning.deltas)
         self.checksum = f"{zlib.crc32(np.hstack(list(tuning.heads.values())).tobytes()):08x}"
 
     def embed_one(self, text: str) -> Floats:
-        return self._embed_one(text)
+        return np.append(self._usual(text), self.tuned(text))
 
 
 def load_tuned(embedder: TunableEncoder, folder: Path = HEADS) -> TunedEncoder | None:

@@ -15,9 +15,11 @@ from appliance.language.understanding.classifier import Classifier, unpunctuated
 from appliance.language.understanding.slips import KeyWordMender
 
 # What each multiplies the odds by.
-_SIGN_WEIGHTS = {Sign.NONE: 1, Sign.HINT: 3, Sign.SUMMONS: 10, Sign.DANGER: 20, Sign.CRY: 50}
+_SIGN_WEIGHTS = {Sign.NONE: 1, Sign.HINT: 2, Sign.SUMMONS: 5, Sign.DANGER: 10, Sign.CRY: 50}
 _AT_A_QUESTION = 1 / 8
 _IN_TALK = 1 / 2
+_FEW_WORDS = {1: 1 / 4, 2: 1 / 4, 3: 1 / 2}  # With no sign, they are more often a scrap of some other talk.
+_LEAST_REQUEST = 0.015
 
 _SENTENCE_END = re.compile(r"(?<!\.)[.!?]+\s+")
 _GRAVITY = list(Urgency).index
@@ -37,12 +39,20 @@ class NeedFinder:
         but finds nothing by itself. They may be several people's, so each sentence is also judged alone.
         """
         situation = _AT_A_QUESTION if asked else _IN_TALK if in_talk else 1
-        whole, *sentences = (self._slips.mended(unpunctuated(part)) for part in (text, *_SENTENCE_END.split(text)))
+        written = _SENTENCE_END.split(text)
+        whole, *sentences = (self._slips.mended(unpunctuated(part)) for part in (text, *written))
         parts = {whole, *sentences} if by_rule_only else {whole}
         need = max((self._judge(part, asked, situation, by_rule_only) for part in parts), key=lambda need: need.gravity)
         # A request in a sentence of its own stands, whatever the others hold.
-        read = (self._rules.read(sentence, asked) for sentence in sentences if sentence != whole)
-        return Need(need.urgency, need.request or any(asks and signs.sign is Sign.NONE for signs, asks in read))
+        read = {sentence: self._rules.read(sentence, asked) for sentence in sentences}
+        asking = [sentence for sentence, (signs, asks) in read.items() if asks and signs.sign is Sign.NONE]
+        if asking == sentences[-1:] and text.rstrip().endswith("?") and self._only_wonders(asking[0]):
+            return Need(need.urgency)
+        return Need(need.urgency, need.request or (bool(asking) and len(sentences) > 1))
+
+    def _only_wonders(self, question: str) -> bool:
+        """The rules cannot tell "Do I need a blanket?" from "Could I have a blanket?"."""
+        return bool(self._classifier and self._classifier.probabilities(question)["request"] < _LEAST_REQUEST)
 
     def _judge(self, words: str, asked: str, situation: float, by_rule_only: bool) -> Need:
         evidence, request = self._rules.read(words, asked)
@@ -53,6 +63,7 @@ class NeedFinder:
             return _need(by_rule, request)
         chances, thresholds = self._classifier.probabilities(words), self._classifier.thresholds
         weight, urgency = _SIGN_WEIGHTS[evidence.sign] * situation, Urgency.NONE
+        weight *= _FEW_WORDS.get(len(words.split()), 1) if evidence.sign is Sign.NONE else 1
         if _odds(trouble(chances)) * weight >= _odds(thresholds["ask"]):
             may_call = by_rule is Urgency.URGENT or not (by_rule_only or asked)
             is_sure = _odds(chances["emergency"]) * weight >= _odds(thresholds["call"])

@@ -10,31 +10,31 @@ import numpy as np
 from appliance.language.understanding.classifier import Head, unpunctuated
 from appliance.language.understanding.urgency import trouble
 from trainer.examples import WRITTEN, Example, lines_of, written_examples
-from trainer.fitting import Trainer
+from trainer.fitting import HeadSettings, Trainer
 from trainer.replies import statements
 from trainer.tuned_fitting import fit_tuned
 
-_BUCKETS = 2**16
+_SETTINGS = HeadSettings(landmarks=1500, buckets=2**16)
 # Every so-manyth line of each public set.
 _PUBLIC = {
     "sentences": 1,
     "consultations": 1,
     "surgery-talk": 1,
     "spoken-requests": 1,
-    "indirect-answers": 2,
+    "indirect-answers": 1,
     "assistant-requests": 4,
     "comments": 3,
 }
 _BORROWED_WEIGHT = 0.5
 # Each threshold lets through this share of the project's own ordinary sentences, held out. They are hard ones.
-_ORDINARY_PASSED = {"ask": 0.06, "call": 0.008}
+_ORDINARY_PASSED = {"ask": 0.064, "call": 0.018}
 _REQUEST_THRESHOLD = 0.85
 _OWN_LABELS, _ORDINARY = ("emergency", "doubtful", "request"), ("lookalike", "story", "talk", "ache", "errand")
 _MAY_BE_A_CALL = ("frightened", "freezing", "cannot", "wish_to_die", "wrong_dose")
 
 
 def build(trainer: Trainer) -> Head:
-    reserved, fitted = fit_tuned(trainer, "calls", examples_for(trainer), _BUCKETS)
+    reserved, fitted = fit_tuned(trainer, "calls", examples_for(trainer), _SETTINGS)
     sources = np.array([example.source for example in reserved])
     chances = {
         "ask": np.array([trouble(each) for each in fitted.held_out]),

@@ -6,11 +6,11 @@ import numpy as np
 
 from appliance.language.understanding.classifier import Head
 from trainer.examples import Example, written_examples
-from trainer.fitting import Trainer
+from trainer.fitting import HeadSettings, Trainer
 from trainer.replies import EVERYDAY_TOPICS, print_recall, public_examples, relabelled, sifted, statements
 from trainer.tuned_fitting import fit_tuned
 
-_BUCKETS = 2**14
+_SETTINGS = HeadSettings(landmarks=1200, gamma=0.7, buckets=2**14)
 # The share of each source's lines that may be noted, held out. The written ones are look-alikes.
 _FALSE_NOTES = {"written": 0.1, "indirect-answers": 0.005}
 # An utterance has several remarks, each judged without the others, so each must be surer.
@@ -37,7 +37,7 @@ def examples_for(trainer: Trainer) -> list[Example]:
 
 
 def build(trainer: Trainer) -> Head:
-    examples, fitted = fit_tuned(trainer, "concerns", examples_for(trainer), _BUCKETS)
+    examples, fitted = fit_tuned(trainer, "concerns", examples_for(trainer), _SETTINGS)
     print_recall(examples, fitted.held_out)
     thresholds = {}
     for name, shares in (("note", _FALSE_NOTES), ("remark", _FALSE_REMARKS)):

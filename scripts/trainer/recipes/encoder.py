@@ -39,7 +39,9 @@ def build(trainer: Trainer) -> Tuning:
         return lesson
 
     def epoch() -> Sequence[Lesson]:
-        public = (own for lines in by_set.values() for own in random.sample(lines, min(_PUBLIC_LINES_A_SET, len(lines))))
+        public = (
+            own for lines in by_set.values() for own in random.sample(lines, min(_PUBLIC_LINES_A_SET, len(lines)))
+        )
         needed = (own for own in written if random.random() < max(each.weight for each in own.values()) ** 0.5)
         return [varied(own) for own in (*needed, *public)]
 
