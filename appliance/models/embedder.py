@@ -60,7 +60,7 @@ class Embedder:
         for name, (up, down) in deltas.items():
             model.set_floats(name, model.floats(name) + up @ down)
         kept = [id_ for id_, token in enumerate(tokens) if _TUNED_TOKEN.fullmatch(token)]
-        places = np.full(len(tokens), kept.index(self._tokenizer.token_to_id("<unk>")), np.int32)
+        places = np.full(len(tokens), kept.index(tokens.index("<unk>")), np.int32)
         places[kept] = range(len(kept))
         for name in (TOKEN_TABLE, f"{TOKEN_TABLE}_scale"):
             model.variables[name] = model.variables[name][kept]

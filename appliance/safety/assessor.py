@@ -33,9 +33,6 @@ class Assessor:
         turn = replace(turn, need=replace(need, urgency=Urgency.POSSIBLE) if is_hint else need)
         if turn.need or not turn.partial:
             concerns = self._concerns_in(self.unnamed(turn.whole_text))
-            if turn.need.request and len(sentences(turn.whole_text, self._pack)) == 1:
-                # "I must go to the toilet" is worded as "I must go home" is.
-                concerns = tuple(concern for concern in concerns if concern is not Concern.CONFUSION)
             own = () if turn.voice is Voice.OTHER else concerns  # A visitor's troubles are not the patient's.
             turn = replace(turn, concerns=own, confidential=turn.confidential or Concern.MISTREATMENT in concerns)
         return labelled(turn)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from appliance.domain.writing import replace_file
 from appliance.language.understanding.classifier import HEADS
+from appliance.language.understanding.tuning import Tuning
 from appliance.models.catalogue.entries import Job, load_catalogue
 from appliance.models.catalogue.model_store import ModelStore
 from appliance.models.embedder import Embedder
@@ -21,6 +22,7 @@ parser.add_argument(
     "--data", type=Path, default=Path(__file__).parents[3] / "shared" / "data", help="see docs/training.md"
 )
 parser.add_argument("--seed", type=int, default=0, help="the committed heads are from seed 0")
+parser.add_argument("--further", action="store_true", help="tune the encoder for one more epoch, and not afresh")
 parser.add_argument("--out", type=Path, default=HEADS, metavar="FOLDER", help="instead of the package's own folder")
 arguments = parser.parse_args()
 if unknown := set(arguments.heads) - set(names):
@@ -33,7 +35,8 @@ arguments.out.mkdir(parents=True, exist_ok=True)
 for name in arguments.heads or names:
     print(f"== {name}", flush=True)
     recipe = importlib.import_module(f"{recipes.__name__}.{name}")
-    made = recipe.build(Trainer(embedder, arguments.data, arguments.seed, arguments.out))
-    path = arguments.out / f"{name}.npz"
+    path, trainer = arguments.out / f"{name}.npz", Trainer(embedder, arguments.data, arguments.seed, arguments.out)
+    goes_further = arguments.further and name == "encoder"
+    made = recipe.build(trainer, Tuning.read(path)) if goes_further else recipe.build(trainer)
     replace_file(path, made.to_bytes())
     print(f"{path}: {path.stat().st_size // 1000} kB", flush=True)

@@ -1,5 +1,6 @@
 """Sentences as a halting speaker says them and a recogniser writes them."""
 
+import re
 from collections.abc import Sequence
 from random import Random
 
@@ -14,6 +15,13 @@ _FILLERS = {
 _SLIPS = ("repeat", "fill", "open", "mishear", "clip")
 _SOUND_ALIKES = ["aeiou", "bp", "dt", "gkc", "fv", "sz", "mn", "lr"]
 _FEWEST_WORDS_TO_LOSE_ONE = 5
+_NAMES = ["Anna", "Anne", "Ben", "Peter", "Susan", "Brenda", "Michael", "Carol", "David", "Sarah", "Tom", "Margaret", "Paul", "Marie", "Pierre", "Sophie", "Claire", "Julie", "Marc", "Thomas", "Sabine", "Klaus", "Petra", "Jens", "Stefan", "Monika", "Marco", "Giulia", "Luca", "Paolo", "Maria", "Laura", "Francesca"]
+_NAME = re.compile(rf"\b({'|'.join(_NAMES)})\b")
+
+
+def renamed(text: str, random: Random) -> str:
+    """Or whoever is most often sent a message could never be accused."""
+    return _NAME.sub(lambda _: random.choice(_NAMES), text)
 
 
 def halting(text: str, language: str, random: Random, slips: Sequence[str] = _SLIPS) -> str:

@@ -13,7 +13,7 @@ import torch
 from torch.nn import functional
 
 from appliance.language.understanding.classifier import unpunctuated
-from appliance.language.understanding.tuning import Tuning
+from appliance.language.understanding.tuning import Deltas, Tuning
 from appliance.models.ctranslate2_file import ModelFile
 from appliance.models.embedder import TOKEN_TABLE, Embedder
 from trainer.examples import Lesson
@@ -21,6 +21,7 @@ from trainer.examples import Lesson
 _LAYERS, _TUNED_LAYERS, _ATTENTION_HEADS, _EPSILON = 12, 9, 12, 1e-12
 _LINEARS = ("self_attention/linear_0", "self_attention/linear_1", "ffn/linear_0", "ffn/linear_1")
 _RANK, _EPOCHS, _RATE, _HEADS_RATE, _WARMING_SHARE = 32, 4, 1.5e-3, 5e-3, 0.05
+_GENTLE_PACE = 0.4
 _BATCH_LINES, _MOST_TOKENS, _LENGTHS_A_STEP = 24, 40, 2
 _SHARPNESS = 8.0  # A unit vector alone would give too flat a softmax.
 _SMOOTHING, _DROPOUT = 0.02, 0.1
@@ -28,13 +29,14 @@ _IGNORED = -100
 
 
 class _Encoder:
-    def __init__(self, model: ModelFile) -> None:
+    def __init__(self, model: ModelFile, start: Deltas) -> None:
         self._weights = {name: torch.tensor(model.floats(name)) for name in model.variables if "/" in name}
         self.deltas = {}
         for layer, linear in product(range(_LAYERS - _TUNED_LAYERS, _LAYERS), _LINEARS):
             rows, columns = self._weights[name := f"encoder/layer_{layer}/{linear}/weight"].shape
-            down = torch.randn(_RANK, columns) / columns**0.5
-            self.deltas[name] = torch.zeros(rows, _RANK, requires_grad=True), down.requires_grad_()
+            fresh = torch.zeros(rows, _RANK), torch.randn(_RANK, columns) / columns**0.5
+            up, down = map(torch.tensor, start[name]) if start else fresh
+            self.deltas[name] = up.requires_grad_(), down.requires_grad_()
 
     def __call__(self, ids: torch.Tensor) -> torch.Tensor:
         """The lines are all of one length, as padding would double the work."""
@@ -60,23 +62,29 @@ class _Encoder:
         return functional.layer_norm(states, gamma.shape, gamma, beta, _EPSILON)
 
 
-def tune(embedder: Embedder, lessons: Callable[[], Sequence[Lesson]], random: Random) -> Tuning:
-    """`lessons` gives one epoch's, which may differ from the last's."""
+def tune(embedder: Embedder, lessons: Callable[[], Sequence[Lesson]], random: Random, start: Tuning | None) -> Tuning:
+    """`lessons` gives one epoch's, which may differ from the last's. From a `start`, there is one gentle epoch."""
     torch.set_num_threads(1)  # Its batches are too small to share.
     torch.manual_seed(random.getrandbits(32))
-    encoder, epochs = _Encoder(embedder.model_file()), [lessons() for _ in range(_EPOCHS)]
+    encoder = _Encoder(embedder.model_file(), start.deltas if start else {})
+    epochs, pace = ([lessons()], _GENTLE_PACE) if start else ([lessons() for _ in range(_EPOCHS)], 1.0)
     taught = {(head, label) for epoch in epochs for lesson in epoch for head, (label, _) in lesson.labels.items()}
     labels = {head: sorted(label for own, label in taught if own == head) for head, _ in sorted(taught)}
     width = embedder.embed_one("").size
-    heads = {head: torch.zeros(width, len(own), requires_grad=True) for head, own in labels.items()}
+    heads = {
+        head: (torch.tensor(start.heads[head]) / _SHARPNESS if start else torch.zeros(width, len(own))).requires_grad_()
+        for head, own in labels.items()
+    }
     factors = [factor for pair in encoder.deltas.values() for factor in pair]
     optimiser = torch.optim.AdamW([{"params": factors}, {"params": list(heads.values()), "lr": _HEADS_RATE}], _RATE)
     batches = [batch for epoch in epochs for batch in _batches(epoch, embedder, random)]
     steps, began, losses = len(batches) / _LENGTHS_A_STEP, time.monotonic(), []
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda n: min(n / steps / _WARMING_SHARE, 1 - n / steps))
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda n: pace * min(n / steps / _WARMING_SHARE, 1 - n / steps)
+    )
     for number, (ids, batch) in enumerate(batches, 1):
         embeddings = encoder(torch.tensor(ids))
-        loss = sum(_loss(_SHARPNESS * embeddings @ heads[head], head, labels[head], batch) for head in heads)
+        loss = torch.stack([_loss(_SHARPNESS * embeddings @ heads[h], h, labels[h], batch) for h in heads]).sum()
         loss.backward()
         losses.append(loss.item())
         if not number % _LENGTHS_A_STEP:

@@ -23,5 +23,6 @@ class Calls(Part, frozen=True):
     denial_before: Cue
     denial_after: Cue
     subjects: list[Cue]
+    wondering: Cue
     request: Cue
     request_kinds: dict[str, Cue]

@@ -61,7 +61,8 @@ class CallRules:
         """Also says whether there is an everyday request in it."""
         words = self._helpers.sub(plain(self._rules.helper, self._pack), spoken(text, self._pack))
         said = _Utterance(words, self._pack)
-        return self._strongest(said, plain(asked, self._pack)), any(said.matches(self._rules.request))
+        wanted = _Utterance(self._rules.wondering.sub("", words), self._pack).matches(self._rules.request)
+        return self._strongest(said, plain(asked, self._pack)), any(wanted)
 
     def _strongest(self, said: "_Utterance", question: str) -> Evidence:
         rules, pack = self._rules, self._pack

@@ -9,7 +9,7 @@ from appliance.language.understanding.concern_rules import GRAVEST, is_a_denial,
 from appliance.language.understanding.remarks import Remark, sentences_of
 from appliance.language.words import spoken
 
-_RULE_WEIGHT, _GRAVE_RULE_WEIGHT, _ELSEWHERE_WEIGHT = 30, 300, 0.1
+_RULE_WEIGHT, _GRAVE_RULE_WEIGHT, _ELSEWHERE_WEIGHT = 30, 1000, 0.1
 # The rest may well name another person or time, and still be about the patient now.
 _OFTEN_OF_OTHERS = (Concern.FALL, Concern.SYMPTOM)
 _FEWEST_WORDS = 3

@@ -19,7 +19,6 @@ _SIGN_WEIGHTS = {Sign.NONE: 1, Sign.HINT: 2, Sign.SUMMONS: 5, Sign.DANGER: 10, S
 _AT_A_QUESTION = 1 / 8
 _IN_TALK = 1 / 2
 _FEW_WORDS = {1: 1 / 4, 2: 1 / 4, 3: 1 / 2}  # With no sign, they are more often a scrap of some other talk.
-_LEAST_REQUEST = 0.015
 
 _SENTENCE_END = re.compile(r"(?<!\.)[.!?]+\s+")
 _GRAVITY = list(Urgency).index
@@ -39,20 +38,12 @@ class NeedFinder:
         but finds nothing by itself. They may be several people's, so each sentence is also judged alone.
         """
         situation = _AT_A_QUESTION if asked else _IN_TALK if in_talk else 1
-        written = _SENTENCE_END.split(text)
-        whole, *sentences = (self._slips.mended(unpunctuated(part)) for part in (text, *written))
+        whole, *sentences = (self._slips.mended(unpunctuated(part)) for part in (text, *_SENTENCE_END.split(text)))
         parts = {whole, *sentences} if by_rule_only else {whole}
         need = max((self._judge(part, asked, situation, by_rule_only) for part in parts), key=lambda need: need.gravity)
         # A request in a sentence of its own stands, whatever the others hold.
-        read = {sentence: self._rules.read(sentence, asked) for sentence in sentences}
-        asking = [sentence for sentence, (signs, asks) in read.items() if asks and signs.sign is Sign.NONE]
-        if asking == sentences[-1:] and text.rstrip().endswith("?") and self._only_wonders(asking[0]):
-            return Need(need.urgency)
-        return Need(need.urgency, need.request or (bool(asking) and len(sentences) > 1))
-
-    def _only_wonders(self, question: str) -> bool:
-        """The rules cannot tell "Do I need a blanket?" from "Could I have a blanket?"."""
-        return bool(self._classifier and self._classifier.probabilities(question)["request"] < _LEAST_REQUEST)
+        read = (self._rules.read(sentence, asked) for sentence in sentences if sentence != whole)
+        return Need(need.urgency, need.request or any(asks and signs.sign is Sign.NONE for signs, asks in read))
 
     def _judge(self, words: str, asked: str, situation: float, by_rule_only: bool) -> Need:
         evidence, request = self._rules.read(words, asked)

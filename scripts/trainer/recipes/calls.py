@@ -27,7 +27,7 @@ _PUBLIC = {
 }
 _BORROWED_WEIGHT = 0.5
 # Each threshold lets through this share of the project's own ordinary sentences, held out. They are hard ones.
-_ORDINARY_PASSED = {"ask": 0.064, "call": 0.018}
+_ORDINARY_PASSED = {"ask": 0.064, "call": 0.015}
 _REQUEST_THRESHOLD = 0.85
 _OWN_LABELS, _ORDINARY = ("emergency", "doubtful", "request"), ("lookalike", "story", "talk", "ache", "errand")
 _MAY_BE_A_CALL = ("frightened", "freezing", "cannot", "wish_to_die", "wrong_dose")

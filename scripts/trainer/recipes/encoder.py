@@ -8,16 +8,16 @@ from appliance.language.understanding.tuning import Tuning
 from trainer.examples import PUBLIC_SETS, Example, Lesson
 from trainer.fitting import Trainer
 from trainer.recipes import calls, concerns
-from trainer.speech_slips import halting
+from trainer.speech_slips import halting, renamed
 
 _RECIPES = {"calls": calls, "concerns": concerns}
 
-_PUBLIC_LINES_A_SET = 700  # In each epoch.
+_LINES_A_SET = 700  # In each epoch.
 _HALTING_SHARE, _JOINED_SHARE = 0.3, 0.1
 _LEAST_WEIGHT = 0.4
 
 
-def build(trainer: Trainer) -> Tuning:
+def build(trainer: Trainer, start: Tuning | None = None) -> Tuning:
     from trainer.tuning import tune
 
     random, taught = trainer.random, defaultdict[str, dict[str, Example]](dict)
@@ -31,6 +31,7 @@ def build(trainer: Trainer) -> Tuning:
 
     def varied(own: dict[str, Example]) -> Lesson:
         example, chance = next(iter(own.values())), random.random()
+        example = replace(example, text=renamed(example.text, random))
         lesson = Lesson(example.text, {head: (e.label, max(e.weight, _LEAST_WEIGHT)) for head, e in own.items()})
         if chance < _HALTING_SHARE:
             return replace(lesson, text=halting(example.text, example.language, random))
@@ -39,10 +40,8 @@ def build(trainer: Trainer) -> Tuning:
         return lesson
 
     def epoch() -> Sequence[Lesson]:
-        public = (
-            own for lines in by_set.values() for own in random.sample(lines, min(_PUBLIC_LINES_A_SET, len(lines)))
-        )
+        public = (own for lines in by_set.values() for own in random.sample(lines, min(_LINES_A_SET, len(lines))))
         needed = (own for own in written if random.random() < max(each.weight for each in own.values()) ** 0.5)
         return [varied(own) for own in (*needed, *public)]
 
-    return tune(trainer.embedder, epoch, random)
+    return tune(trainer.embedder, epoch, random, start)
