@@ -15,7 +15,11 @@ _FILLERS = {
 _SLIPS = ("repeat", "fill", "open", "mishear", "clip")
 _SOUND_ALIKES = ["aeiou", "bp", "dt", "gkc", "fv", "sz", "mn", "lr"]
 _FEWEST_WORDS_TO_LOSE_ONE = 5
-_NAMES = ["Anna", "Anne", "Ben", "Peter", "Susan", "Brenda", "Michael", "Carol", "David", "Sarah", "Tom", "Margaret", "Paul", "Marie", "Pierre", "Sophie", "Claire", "Julie", "Marc", "Thomas", "Sabine", "Klaus", "Petra", "Jens", "Stefan", "Monika", "Marco", "Giulia", "Luca", "Paolo", "Maria", "Laura", "Francesca"]
+_NAMES = (
+    *("Anna", "Anne", "Ben", "Peter", "Susan", "Brenda", "Michael", "Carol", "David", "Sarah", "Tom", "Margaret"),
+    *("Paul", "Marie", "Pierre", "Sophie", "Claire", "Julie", "Marc", "Thomas", "Sabine", "Klaus", "Petra", "Jens"),
+    *("Stefan", "Monika", "Marco", "Giulia", "Luca", "Paolo", "Maria", "Laura", "Francesca"),
+)
 _NAME = re.compile(rf"\b({'|'.join(_NAMES)})\b")
 
 

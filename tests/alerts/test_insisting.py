@@ -153,7 +153,7 @@ def test_a_need_is_acted_on_before_a_question_about_a_request(spoken):
         await room.say("I need the toilet.")
         await room.until_said("calling Anna")
         await asyncio.sleep(60)
-        await room.say("Is anyone coming? I'm in agony.")
+        await room.say("Is anyone coming? I feel so faint.")
         await asyncio.sleep(30)
         assert open_alerts(room.manager) == ["request", "help"]
 

@@ -56,7 +56,7 @@ MESSAGE = words(
 SEND_IT = words("Send my message.", "Envoie mon message.", "Sende meine Nachricht.", "Manda il mio messaggio.")
 HELP = words("Help me!", "Au secours !", "Hilfe!", "Aiuto!")
 UNSURE = words("I don't know.", "Je ne sais pas.", "Ich weiß nicht.", "Non lo so.")
-HINT = words("I feel so dizzy.", "Je me sens très mal.", "Mir ist so schwindlig.", "Mi sento mancare.")
+HINT = words("I feel so dizzy.", "Je me sens très mal.", "Mir ist so schwindlig.", "Mi sento molto male.")
 CALM = words(
     "The roses are out in the garden.",
     "Les roses sont en fleurs dans le jardin.",

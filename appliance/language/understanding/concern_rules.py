@@ -32,10 +32,11 @@ def is_of_a_story(concern: Concern, remark: Remark) -> bool:
 
 
 def is_a_denial(remark: Remark, pack: Pack) -> bool:
-    """It is a plain wording, a "not", and little else. An embedding hardly tells that from the thing itself."""
+    """It is a plain wording, a "not" or a "nearly", and little else. An embedding takes that for the thing itself."""
     matches = (cue.search(remark.words) for cue in pack.concerns.cues.values())
     rests = (f"{remark.words[: match.start()]} {remark.words[match.end() :]}" for match in matches if match)
-    return any(len(rest.split()) <= _NEGATION_WORDS and pack.words.negation.search(rest) for rest in rests)
+    undoing = (pack.words.negation, pack.concerns.unreal)
+    return any(len(rest.split()) <= _NEGATION_WORDS and any(cue.search(rest) for cue in undoing) for rest in rests)
 
 
 def _holds(concern: Concern, sentence: Sentence, match: re.Match[str], pack: Pack) -> bool:
@@ -67,7 +68,7 @@ def _around(sentence: Sentence, match: re.Match[str]) -> Remark:
     """The remarks that the match lies in. Where much comes before it, that would drown it, and is left off."""
     first, last = sentence.remark_at(match.start()), sentence.remark_at(match.end() - 1)
     is_late = len(sentence.words[first.start : match.start()].split()) > _SETTING_WORDS
-    if is_late or last.end - match.end() > _RUN_ON_CHARACTERS:
+    if is_late or max(match.start() - first.start, last.end - match.end()) > _RUN_ON_CHARACTERS:
         following = words_after(sentence.words[: last.end], match.end(), _SETTING_WORDS)
         words = f"{match[0]} {following}".strip()
         return replace(last, written=words, words=words)
