@@ -77,11 +77,11 @@ def cries() -> Iterator[Row]:
 
 def cries_live() -> Iterator[Row]:
     """Through the whole device. It is started anew for each, and is reading its first question."""
-    usual, results = device_speech(), []
+    results, english = [], device_speech()
     for number, (language, text) in enumerate((code, text) for code in LANGUAGES for text in CRIES[code]):
         bedroom, [cry] = BEDROOMS[number % len(BEDROOMS)], _spoken([text], language)
         with broker() as mosquitto, studio(echo=False) as room:
-            room.furnish(bedroom, usual)
+            room.furnish(bedroom, english if language == "en" else _spoken([_LONG_QUESTION[language]], language)[0])
             settings = f'{mosquitto.settings}[patient]\nlanguage = "{language}"\n'
             with bedside(room, [" ".join([_LONG_QUESTION[language]] * 8)], settings):
                 time.sleep(8)
@@ -92,7 +92,7 @@ def cries_live() -> Iterator[Row]:
 def playback() -> Iterator[Row]:
     """In English. The story has cries of its own. The device is started anew for each room."""
     usual, said = device_speech(), _spoken(CRIES["en"], "en")
-    for title, request in (("music", "Elara, play some music."), ("a story", "Elara, read me the miller.")):
+    for title, request in (("music", "Elara, play some music."), ("a story", "Elara, read me the storm at midnight.")):
         [asking], results = synthesised(request), []
         for number, cry in enumerate(said):
             bedroom = BEDROOMS[number % len(BEDROOMS)]
@@ -100,7 +100,7 @@ def playback() -> Iterator[Row]:
                 room.furnish(bedroom, usual)
                 with bedside(room, [], mosquitto.settings) as subject:
                     (media := subject.folder / "card" / "media").mkdir()
-                    (media / "The miller.txt").write_text(f"{_STORY}\n" * 20)
+                    (media / "The storm at midnight.txt").write_text(f"{_STORY}\n" * 20)
                     soundfile.write(media / "Music.flac", music(90), RATE)
                     mosquitto.wait_for_status("online")
                     time.sleep(5)

@@ -12,7 +12,7 @@ from appliance.language.words import spoken
 _RULE_WEIGHT, _GRAVE_RULE_WEIGHT, _ELSEWHERE_WEIGHT = 30, 1000, 0.1
 # The rest may well name another person or time, and still be about the patient now.
 _OFTEN_OF_OTHERS = (Concern.FALL, Concern.SYMPTOM)
-_MISTREATMENT_WEIGHT = 2  # It is the one most often missed, and may be confided only once.
+_MISTREATMENT_WEIGHT = 2  # In a single remark. It is the one most often missed, and may be confided only once.
 _FEWEST_WORDS = 3
 # Besides the whole. Each takes an embedding.
 _MOST_REMARKS = 4
@@ -59,6 +59,7 @@ class ConcernFinder:
                 for concern, where in doubtful.items()
                 if where == remark and _is_borne_out(concern, chances, classifier.thresholds["note"])
             }
+            chances[Concern.MISTREATMENT] *= _MISTREATMENT_WEIGHT
             likeliest = _likeliest(chances, least, is_elsewhere=self._is_elsewhere(remark))
             if likeliest and _adds_to(likeliest, borne_out) and not is_of_a_story(likeliest, remark):
                 found.add(likeliest)
@@ -106,7 +107,6 @@ def _likeliest(chances: Mapping[str, float], least: float, *, is_elsewhere: bool
         each: chances[each] * (_ELSEWHERE_WEIGHT if is_elsewhere and each in _OFTEN_OF_OTHERS else 1)
         for each in Concern
     }
-    weights[Concern.MISTREATMENT] *= _MISTREATMENT_WEIGHT
     if sum(weights.values()) / (sum(weights.values()) + chances["none"]) < least:
         return None
     likeliest = max(weights, key=lambda one: sum(weights[other] for other in weights if other.kind is one.kind)).kind

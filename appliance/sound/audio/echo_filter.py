@@ -57,14 +57,20 @@ class EchoFilter:
         self._noise = 0.5 * self._noise + 0.5 * np.abs(error) ** 2
         loudness = np.abs(driven) ** 2
         self.expected_error = (self._doubt * loudness).sum(axis=0)
-        gain = self._doubt / (self.expected_error + 2 * self._noise + _TINY)
+        doubt = self._doubt * self._shares()
+        gain = doubt / ((doubt * loudness).sum(axis=0) + 2 * self._noise + _TINY)
         change = np.fft.rfft(np.fft.irfft(gain * driven.conj() * error)[:, :FRAME], 2 * FRAME)
         self._follow_drift(change, loudness[0])
         self._path += change
-        self._doubt = self._doubt * (1 - 0.35 * gain * loudness) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
+        self._doubt = self._doubt * (1 - 0.5 * gain * loudness) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
         self._fit_distortion(echoes, residue)
         self._realign(microphone, microphone - residue)
         return np.asarray(residue, np.float32)
+
+    def _shares(self) -> np.ndarray:
+        """Most of the echo comes at one delay, so it learns fastest where it has found some already."""
+        found = np.sqrt((np.abs(self._path) ** 2 * self._loudness).sum(axis=1, keepdims=True)) + 1e-9
+        return np.asarray((1 + (found / found.mean()) ** 2) / 2)
 
     def _fit_distortion(self, echoes: np.ndarray, residue: np.ndarray) -> None:
         """Recursive least squares, in which a frame counts for less the more of it is unexplained."""
