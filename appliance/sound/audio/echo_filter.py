@@ -12,6 +12,7 @@ _POWERS = np.arange(1, 6)[:, None]
 _DISTORTION_MEMORY, _DISTORTION_STEP = 0.98, 0.01
 _DRIFT_STEP, _MOST_DRIFT = 0.06, 300e-6 * FRAME
 _LONGEST_PAUSE_FRAMES = 2000
+_FIRST_FRAMES = 200  # It learns boldly in these. Later, that would let the echo through now and then.
 _ALIGNED_FRAMES, _LONGEST_JUMP, _FINENESS = 6, 2 * FRAME, 4
 _POOR_SHARE, _REALIGNED_SHARE = 0.1, 0.4
 
@@ -34,7 +35,7 @@ class EchoFilter:
         self._covariance = np.zeros((len(_POWERS), len(_POWERS)))
         self._drift = 0.0  # In samples a frame.
         self._loudness = np.zeros(FRAME + 1)
-        self._frames_passed = 0
+        self._frames_passed = self._frames_heard = 0
         self._recent = np.zeros((2, _ALIGNED_FRAMES * FRAME))  # The microphone, and the echo that was expected in it.
         self.expected_error = np.zeros(FRAME + 1)  # Its power, in each bin.
 
@@ -57,12 +58,15 @@ class EchoFilter:
         self._noise = 0.5 * self._noise + 0.5 * np.abs(error) ** 2
         loudness = np.abs(driven) ** 2
         self.expected_error = (self._doubt * loudness).sum(axis=0)
-        doubt = self._doubt * self._shares()
+        self._frames_heard += 1
+        is_new = self._frames_heard < _FIRST_FRAMES
+        doubt = self._doubt * self._shares() if is_new else self._doubt
         gain = doubt / ((doubt * loudness).sum(axis=0) + 2 * self._noise + _TINY)
         change = np.fft.rfft(np.fft.irfft(gain * driven.conj() * error)[:, :FRAME], 2 * FRAME)
         self._follow_drift(change, loudness[0])
         self._path += change
-        self._doubt = self._doubt * (1 - 0.5 * gain * loudness) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
+        learned = (0.5 if is_new else 0.35) * gain * loudness
+        self._doubt = self._doubt * (1 - learned) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
         self._fit_distortion(echoes, residue)
         self._realign(microphone, microphone - residue)
         return np.asarray(residue, np.float32)
