@@ -9,7 +9,7 @@ from trainer.replies import print_recall, public_examples, relabelled, sifted, s
 
 _SETTINGS = HeadSettings(landmarks=1000, buckets=2**13, kernel_c=100, words_c=100, blend_c=0.02)
 _FALSE_STARTS = 0.012  # Of ordinary remarks, held out.
-_LEAST_CHANCE = 0.35
+_LEAST_CHANCE = 0.5
 # CLINC150's and SLURP's intents that mean the same as one of ours.
 _PUBLIC = {
     "timer": "remind",
@@ -36,15 +36,16 @@ def build(trainer: Trainer) -> Head:
     others = [
         *relabelled([*statements(), *talk, *written_examples("concerns")], "none", 0.15),
         *public_examples(trainer, "sentences", trainer.public("sentences"), "none", 1500, 0.1),
-        *public_examples(trainer, "indirect-answers", trainer.public("indirect-answers"), "none", 1000, 0.1),
     ]
+    # Not sifted: they are answers, and those that look like requests teach the most.
+    answers = public_examples(trainer, "indirect-answers", trainer.public("indirect-answers"), "none", 4000, 0.3)
     requests = [
         Example(line["text"], _PUBLIC[line["intent"]], line["lang"], name, 0.2)
         for name in ("assistant-requests", "spoken-requests")
         for line in trainer.public(name)
         if line["intent"] in _PUBLIC
     ]
-    examples = [*written, *requests, *sifted(trainer, others, written)]
+    examples = [*written, *requests, *answers, *sifted(trainer, others, written)]
     fitted = trainer.fit(examples, _SETTINGS)
     print_recall(examples, fitted.held_out)
     wrong = [
