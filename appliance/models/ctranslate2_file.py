@@ -2,12 +2,15 @@
 
 import mmap
 import struct
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
+
+Floats: TypeAlias = npt.NDArray[np.float32]
 
 _TYPES = ("float32", "int8", "int16", "int32", "float16")
 
@@ -39,18 +42,23 @@ class ModelFile:
         return cls(header, variables, content.read())
 
     def to_bytes(self) -> bytes:
-        parts = [self.header, struct.pack("<I", len(self.variables))]
+        parts: list[bytes | memoryview] = [self.header, struct.pack("<I", len(self.variables))]
         for name, value in self.variables.items():
             layout, kind = f"<H{len(name) + 1}sB{value.ndim}IBI", _TYPES.index(value.dtype.name)
             parts += [struct.pack(layout, len(name) + 1, name.encode(), value.ndim, *value.shape, kind, value.nbytes)]
-            parts += [value.tobytes()]
+            parts += [value.ravel().view(np.uint8).data]
         return b"".join([*parts, self.aliases])
 
-    def floats(self, name: str) -> npt.NDArray[np.float32]:
+    def floats(self, name: str) -> Floats:
         """A weight is stored in 8 bits, with a scale for each row."""
         scale = self.variables.get(f"{name}_scale")
         return np.asarray(self.variables[name] if scale is None else self.variables[name] / scale[:, None], np.float32)
 
-    def set_floats(self, name: str, weight: npt.NDArray[np.float32]) -> None:
-        scale = self.variables[f"{name}_scale"] = np.float32(127) / np.abs(weight).max(axis=1)
-        self.variables[name] = np.rint(weight * scale[:, None]).astype(np.int8)
+    def plus(self, deltas: Mapping[str, tuple[Floats, Floats]]) -> Self:
+        """A copy, in which each named weight has gained the product of its two factors."""
+        variables = dict(self.variables)
+        for name, (up, down) in deltas.items():
+            weight = self.floats(name) + up @ down
+            scale = variables[f"{name}_scale"] = np.float32(127) / np.abs(weight).max(axis=1)
+            variables[name] = np.rint(weight * scale[:, None]).astype(np.int8)
+        return replace(self, variables=variables)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import ctranslate2
 import numpy as np
@@ -16,24 +16,22 @@ from tokenizers import Tokenizer
 
 from appliance.domain.machine import MODEL_THREADS
 from appliance.models.catalogue.entries import load_catalogue
-from appliance.models.ctranslate2_file import ModelFile
-
-Floats: TypeAlias = npt.NDArray[np.float32]
+from appliance.models.ctranslate2_file import Floats, ModelFile
 
 TOKEN_TABLE = "encoder/embeddings_0/weight"
 _BATCH = 16
 _MAX_TOKENS = 128  # What the model was trained on.
-# The tuned copy reads only lower-case words in our languages' letters. That saves it two thirds of the largest table.
-_TUNED_TOKEN = re.compile(r"<.+>|▁?[a-z0-9'àâäæçéèêëìîïòôöœùûü]*")
+# Latin letters, digits and marks. The other half of its tokens would take 250 MB, and are read as unknown.
+_KEPT_TOKEN = re.compile(r"[\x00-\u017f\u2000-\u20ff▁]+")
 
 
 class Embedder:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer, self._rows = _tokenizer_of(folder / "tokenizer.json")
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
-        self._encoder = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=MODEL_THREADS)
+        self._encoder = self._encoder_of(self.model_file().to_bytes())
         # One utterance is read for its route, its mood, a call, and what it brings to mind.
         self.embed_one = lru_cache(maxsize=32)(lambda text: self.embed([text])[0])
 
@@ -47,7 +45,10 @@ class Embedder:
         return list(self._tokenizer.encode(text).ids)
 
     def model_file(self) -> ModelFile:
-        return ModelFile.read(self._folder / "model.bin")
+        model = ModelFile.read(self._folder / "model.bin")
+        for name in (TOKEN_TABLE, f"{TOKEN_TABLE}_scale"):
+            model.variables[name] = model.variables[name][self._rows]
+        return model
 
     def embed(self, texts: Sequence[str]) -> Floats:
         """In small batches, as a large one is padded to its longest text and its memory is never given back."""
@@ -55,22 +56,29 @@ class Embedder:
         return np.concatenate([_pooled(self._encoder, list(map(self.ids, batch))) for batch in batches])
 
     def tuned(self, deltas: Mapping[str, tuple[Floats, Floats]]) -> Callable[[str], Floats]:
-        """`embed_one` of a copy, in which each named weight has gained the product of its two factors."""
-        model, tokens = self.model_file(), json.loads((self._folder / "vocabulary.json").read_bytes())
-        for name, (up, down) in deltas.items():
-            model.set_floats(name, model.floats(name) + up @ down)
-        kept = [id_ for id_, token in enumerate(tokens) if _TUNED_TOKEN.fullmatch(token)]
-        places = np.full(len(tokens), kept.index(tokens.index("<unk>")), np.int32)
-        places[kept] = range(len(kept))
-        for name in (TOKEN_TABLE, f"{TOKEN_TABLE}_scale"):
-            model.variables[name] = model.variables[name][kept]
+        """`embed_one` of a copy with those changes."""
+        encoder = self._encoder_of(self.model_file().plus(deltas).to_bytes())
+        return lru_cache(maxsize=32)(lambda text: _pooled(encoder, [self.ids(text)])[0])
+
+    def _encoder_of(self, model: bytes) -> Any:
         files = {
-            "model.bin": BytesIO(model.to_bytes()),
+            "model.bin": BytesIO(model),
             "config.json": BytesIO((self._folder / "config.json").read_bytes()),
-            "vocabulary.json": BytesIO(json.dumps([tokens[id_] for id_ in kept]).encode()),
+            "vocabulary.json": BytesIO(b"[]"),  # It is given ids.
         }
-        encoder = ctranslate2.Encoder("tuned", files=files, compute_type="int8", intra_threads=MODEL_THREADS)
-        return lru_cache(maxsize=32)(lambda text: _pooled(encoder, [places[self.ids(text)].tolist()])[0])
+        return ctranslate2.Encoder("embedder", files=files, compute_type="int8", intra_threads=MODEL_THREADS)
+
+
+def _tokenizer_of(path: Path) -> tuple[Tokenizer, npt.NDArray[np.intp]]:
+    """With the kept tokens alone, and the rows that those have in the model's table."""
+    saved = json.loads(path.read_bytes())
+    pieces = saved["model"]["vocab"]
+    rows = np.flatnonzero([bool(_KEPT_TOKEN.fullmatch(piece)) for piece, _ in pieces])
+    saved["model"]["vocab"] = [pieces[row] for row in rows]
+    saved["added_tokens"] = []  # So "<s>" in someone's words is only text.
+    text = json.dumps(saved)
+    del saved, pieces
+    return Tokenizer.from_str(text), rows
 
 
 def _pooled(encoder: Any, ids: list[list[int]]) -> Floats:
