@@ -12,7 +12,7 @@ import soundfile
 
 from appliance.app.daemon.loading import find_embedder, load_recogniser, readers_on
 from appliance.domain.reading import Urgency
-from appliance.domain.sound import RATE, Samples, SpeechSegment, SpeechStarted, joined, silence
+from appliance.domain.sound import RATE, Samples, SpeechSegment, SpeechStarted, SpeechWindow, joined, silence
 from appliance.language.packs.pack import load_pack
 from appliance.sound.audio.hearing import Hearing
 from appliance.sound.audio.recordings import speech_in
@@ -21,7 +21,7 @@ from appliance.sound.speech.synthesiser import Pico, Synthesiser
 from bench.bedroom import BEDROOMS, Bedroom, LiveEcho
 from bench.bedroom_hearing import device_speech
 from bench.broker import Broker, broker
-from bench.clips import compact_models, music, synthesised
+from bench.clips import compact_models, music, recordings, synthesised
 from bench.studio import DEVICE, Studio, studio
 from bench.subject import bedside
 from bench.understanding import LANGUAGES, lines_of, share
@@ -153,7 +153,13 @@ def false_cries(speech: Path) -> Iterator[Row]:
             sound = BEDROOMS[number % len(BEDROOMS)].hear(said, seed=number)
             events = Hearing(RATE).push(sound, 0 * sound, len(sound) / RATE)
             remarks += [(language, event) for event in events if isinstance(event, SpeechSegment)]
-    for name, stretches in (("Short stretches", short), ("Short synthesised remarks in the bedrooms", remarks)):
+    talk = np.concatenate([clip.trimmed() for clip in recordings(speech / "sentences")])
+    events = Hearing(RATE).push(talk, 0 * talk, len(talk) / RATE)
+    for name, stretches in (
+        ("Short stretches", short),
+        ("Windows of running talk", [("en", event.speech) for event in events if isinstance(event, SpeechWindow)]),
+        ("Short synthesised remarks in the bedrooms", remarks),
+    ):
         heard = [(load_pack(c).hearing, recogniser.speaking(c).recognise(each, Expected())) for c, each in stretches]
         yield f"{name} taken for a cry", share([each.text in (*own.cries, *own.calls) for own, each in heard])
         yield '  that draw "Shall I call someone?"', share([each.like_a_cry for _, each in heard])

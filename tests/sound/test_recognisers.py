@@ -14,7 +14,8 @@ from appliance.models.catalogue.entries import Job, load_catalogue
 from appliance.models.catalogue.model_store import ModelStore
 from appliance.sound.speech.expecting import any_question, expected_in
 from appliance.sound.speech.parakeet import Parakeet
-from appliance.sound.speech.recogniser import Expected
+from appliance.sound.speech.recogniser import Expected, Transcript
+from appliance.sound.speech.scoring import Scoring
 from appliance.sound.speech.synthesiser import Pico, Synthesiser
 from appliance.sound.speech.transducer import Transducer
 from appliance.sound.speech.whisper import Whisper
@@ -100,6 +101,12 @@ def test_a_misheard_call_is_marked_and_its_harmless_twin_is_not(parakeet):
     assert heard.like_a_cry or heard.text == "Ich brauche einen Arzt!"
     harmless = german.recognise(said("Ich brauche einen Schal.", "de"), Expected())
     assert ("Schal" in harmless.text, harmless.like_a_cry) == (True, False)
+
+
+def test_no_call_is_heard_merely_because_the_free_text_is_impossible(transducer):
+    frames, heard = transducer.encode(read(YOUNG_MAN)), Transcript("He was not", sure=False)
+    scoring = Scoring(transducer, frames, transducer.spelling("Lobsters and crayfish are much the same"), 1.0)
+    assert scoring.weighed(heard, load_pack("en").hearing, Expected()) == heard
 
 
 def test_a_cry_is_not_taken_for_the_answer_that_was_expected(parakeet):

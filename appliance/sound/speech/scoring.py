@@ -24,6 +24,8 @@ _MARGIN_A_LETTER = 0.4
 _CALLS_LEAD, _CALL_MARGIN = {True: 2.5, False: 1.0}, 1.2
 # Under these, it only did well because nothing else did.
 _LEAST_CRY_SCORE, _LEAST_LIKE_A_CRY_SCORE, _LEAST_YES_OR_NO_SCORE = -3.0, -8.0, -3.5
+_LEAST_CALL_SCORE = -4.0
+_LEAST_FREE_SCORE = -6.0  # Where speech is cut in mid-word, the free text is so poor that anything would beat it.
 _SURE_ANSWER_LEAD = 1.0  # Over any answer that means something else.
 _DETECTORS_WEIGHT = 10.0
 _WORTH_SCORING = 10.0
@@ -34,7 +36,7 @@ class Scoring:
 
     def __init__(self, model: Transducer, frames: Samples, free: Spelling, peak: float) -> None:
         self._model, self._frames, self._peak = model, frames, peak
-        self._free = model.scores(frames, [free], IMPOSSIBLE).get(free, IMPOSSIBLE)
+        self._free = max(model.scores(frames, [free], IMPOSSIBLE).get(free, IMPOSSIBLE), _LEAST_FREE_SCORE)
         # Noise can score as high as a real "no", so the detector's doubt counts against all that was expected.
         self._doubt = _DETECTORS_WEIGHT * max(0.0, SURELY_SPEECH - peak)
 
@@ -51,7 +53,7 @@ class Scoring:
                 return like_a_cry
         calls = self._margins(hints.calls) if best < -_SURE_ANSWER_LEAD else {}
         if (call := max(calls, key=calls.__getitem__, default="")) and calls[call] >= _CALLS_LEAD[heard.sure]:
-            is_as_likely = calls[call] - _letters_share(call) >= -_CALL_MARGIN
+            is_as_likely = calls[call] - _letters_share(call) >= max(-_CALL_MARGIN, _LEAST_CALL_SCORE - self._free)
             return Transcript(call, closure=1.0) if is_as_likely else like_a_cry
         yes_or_no = max(answers.get(text, -np.inf) for text in hints.yes_or_no)
         is_any_sound = best == yes_or_no and best + self._doubt + self._free < _LEAST_YES_OR_NO_SCORE
