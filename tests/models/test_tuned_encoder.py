@@ -9,6 +9,7 @@ import pytest
 from appliance.language.understanding.classifier import HEADS, load_classifier
 from appliance.language.understanding.tuning import TUNING_FILE, Tuning, load_tuned
 from appliance.models.catalogue.entries import Job
+from appliance.models.ctranslate2_file import ModelFile
 from appliance.models.embedder import Embedder
 
 pytestmark = pytest.mark.slow
@@ -24,8 +25,8 @@ def embedder(folder):
     return Embedder(folder)
 
 
-def test_a_model_file_is_written_as_it_was_read(embedder, folder):
-    assert embedder.model_file().to_bytes() == (folder / "model.bin").read_bytes()
+def test_a_model_file_is_written_as_it_was_read(folder):
+    assert ModelFile.read(folder / "model.bin").to_bytes() == (folder / "model.bin").read_bytes()
 
 
 def test_with_no_delta_the_copy_agrees_in_each_language_and_takes_any_letters(embedder):

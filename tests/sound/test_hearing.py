@@ -10,13 +10,14 @@ from bench.bedroom import BEDROOMS
 from bench.clips import at_level, read, voice_onset
 
 from appliance.app.daemon.loading import load_recogniser, load_voice
-from appliance.domain.sound import RATE, Clip, SpeechSegment, SpeechWindow, silence
+from appliance.domain.sound import RATE, Clip, SpeechSegment, SpeechStarted, SpeechWindow, silence
 from appliance.sound.audio.detector import FRAME, FRAME_SECONDS
 from appliance.sound.audio.echo_filter import EchoFilter
 from appliance.sound.audio.hearing import Hearing
 from appliance.sound.audio.recordings import speech_in
 from appliance.sound.audio.segmenter import Segmenter
 from appliance.sound.speech.recogniser import Expected
+from appliance.sound.speech.synthesiser import Pico, Synthesiser
 
 pytestmark = pytest.mark.slow
 
@@ -83,6 +84,19 @@ def test_a_quiet_word_over_a_distorting_loudspeaker_pauses_it_and_is_kept_whole(
     onset, first = at / RATE + voice_onset(word), next(each for each in found if isinstance(each, SpeechSegment))
     assert at / RATE < next(time for time in paused if time > 5) < onset + 0.4
     assert at / RATE < first.start < onset + 0.4
+
+
+@pytest.mark.parametrize("room", BEDROOMS[1:3], ids=str)
+def test_a_deep_level_voice_is_learned_in_time_for_a_quiet_word_four_seconds_after_a_start(room):
+    text = (
+        "Sagen Sie mir, was Sie gestern Abend gegessen haben, und ob Besuch da war. Lassen Sie sich dabei ruhig Zeit."
+    )
+    played = Synthesiser(Pico("de")).synthesise(text).at(RATE)[: 6 * RATE]
+    at, word = 4 * RATE, room.voice(read(HUMANS / "cards/001.wav"))
+    microphone = room.echo(played) + room.fan(6)
+    microphone[at : at + len(word)] += word
+    started = next(each for each in Hearing(RATE).push(microphone, played, 6) if isinstance(each, SpeechStarted))
+    assert 4 < started.at < 4 + voice_onset(word) + 0.3
 
 
 def test_the_filter_finds_an_echo_that_has_jumped(device_speech):

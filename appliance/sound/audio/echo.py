@@ -19,9 +19,9 @@ from appliance.sound.audio.echo_suppressor import EchoSuppressor
 
 _WEBRTC_FRAME = RATE // 100
 _TAIL_FRAMES = 14  # 450 ms: the card's round trip and the room's ring.
-_LEARNING_FRAMES = 45  # Until then, neither canceller knows the room.
-_SMOOTHED_FRAMES, _HANGOVER_FRAMES, _KEPT_FRAMES = 3, 5, 120
-_LEAST_EXCESS, _TIMES_THE_USUAL = 0.6, 1.5
+_LEARNING_FRAMES = 52  # Until then, neither canceller knows the room.
+_SMOOTHED_FRAMES, _HANGOVER_FRAMES, _KEPT_FRAMES = 2, 5, 120
+_LEAST_EXCESS, _TIMES_THE_USUAL = 0.55, 1.5
 _MOST_LEFT = 0.1  # Of the microphone's power over the room's, by a filter that is of use.
 
 

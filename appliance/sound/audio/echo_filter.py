@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from appliance.domain.sound import Samples
+from appliance.domain.sound import Samples, silence
 from appliance.sound.audio.detector import FRAME
+from appliance.sound.audio.echo_fit import DEGREE, MOST_DRIFT, EchoModel, delayed, powers_of, refit
 
 _TINY = 1e-12
 _PATH_CHANGE = 2e-4
 _DOUBT_DECAY = 0.85  # A room's ring dies away, so its late part has less to be learned.
-_POWERS = np.arange(1, 6)[:, None]
 _DISTORTION_MEMORY, _DISTORTION_STEP = 0.98, 0.01
-_DRIFT_STEP, _MOST_DRIFT = 0.06, 300e-6 * FRAME
+_DRIFT_STEP, _MOST_DRIFT = 0.06, MOST_DRIFT * FRAME
 _LONGEST_PAUSE_FRAMES = 2000
-_FIRST_FRAMES = 200  # It learns boldly in these. Later, that would let the echo through now and then.
+_REFITS = (16, 22, 28, 34, 40, 48, 56, 64, 76, 88, 104, 128, 160, 208)  # After so many frames.
+_REFITTED_FRAMES, _DOUBT_AFTER_A_REFIT = 82, 0.7
 _ALIGNED_FRAMES, _LONGEST_JUMP, _FINENESS = 6, 2 * FRAME, 4
 _POOR_SHARE, _REALIGNED_SHARE = 0.1, 0.4
 
@@ -26,17 +27,18 @@ class EchoFilter:
 
     def __init__(self, frames: int) -> None:
         shape = (frames, FRAME + 1)
-        self._played = np.zeros((len(_POWERS), *shape), np.complex128)
+        self._played = np.zeros((DEGREE, *shape), np.complex128)
         self._path = np.zeros(shape, np.complex128)
         self._doubt = np.ones(shape) * _DOUBT_DECAY ** np.arange(frames)[:, None]
         self._noise = np.zeros(FRAME + 1)
         self._previous = np.zeros(FRAME, np.float32)
-        self._polynomial = np.eye(len(_POWERS))[0]
-        self._covariance = np.zeros((len(_POWERS), len(_POWERS)))
+        self._polynomial = np.eye(DEGREE)[0]
+        self._covariance = np.zeros((DEGREE, DEGREE))
         self._drift = 0.0  # In samples a frame.
         self._loudness = np.zeros(FRAME + 1)
         self._frames_passed = self._frames_heard = 0
         self._recent = np.zeros((2, _ALIGNED_FRAMES * FRAME))  # The microphone, and the echo that was expected in it.
+        self._lately_played, self._lately_heard = np.zeros((frames + _REFITTED_FRAMES) * FRAME, np.float32), silence(0)
         self.expected_error = np.zeros(FRAME + 1)  # Its power, in each bin.
 
     def pass_frame(self) -> None:
@@ -47,8 +49,9 @@ class EchoFilter:
         if self._frames_passed:
             self._delay_path(self._drift * min(self._frames_passed, _LONGEST_PAUSE_FRAMES))
             self._frames_passed = 0
+            self._lately_heard = silence(0)
         self._played = np.roll(self._played, 1, axis=1)
-        self._played[:, 0] = np.fft.rfft(np.concatenate([self._previous, played]) ** _POWERS)
+        self._played[:, 0] = np.fft.rfft(powers_of(np.concatenate([self._previous, played], dtype=float)))
         self._previous = played
         echoes = np.fft.irfft(np.einsum("pfb,fb->pb", self._played, self._path))[:, FRAME:]
         residue = microphone - self._polynomial @ echoes
@@ -58,23 +61,26 @@ class EchoFilter:
         self._noise = 0.5 * self._noise + 0.5 * np.abs(error) ** 2
         loudness = np.abs(driven) ** 2
         self.expected_error = (self._doubt * loudness).sum(axis=0)
-        self._frames_heard += 1
-        is_new = self._frames_heard < _FIRST_FRAMES
-        doubt = self._doubt * self._shares() if is_new else self._doubt
-        gain = doubt / ((doubt * loudness).sum(axis=0) + 2 * self._noise + _TINY)
+        gain = self._doubt / (self.expected_error + 2 * self._noise + _TINY)
         change = np.fft.rfft(np.fft.irfft(gain * driven.conj() * error)[:, :FRAME], 2 * FRAME)
         self._follow_drift(change, loudness[0])
         self._path += change
-        learned = (0.5 if is_new else 0.35) * gain * loudness
-        self._doubt = self._doubt * (1 - learned) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
+        self._doubt = self._doubt * (1 - 0.35 * gain * loudness) + _PATH_CHANGE * (np.abs(self._path) ** 2 + 1e-3)
         self._fit_distortion(echoes, residue)
         self._realign(microphone, microphone - residue)
+        if self._frames_heard < _REFITS[-1]:
+            self._learn_quickly(microphone, played)
         return np.asarray(residue, np.float32)
 
-    def _shares(self) -> np.ndarray:
-        """Most of the echo comes at one delay, so it learns fastest where it has found some already."""
-        found = np.sqrt((np.abs(self._path) ** 2 * self._loudness).sum(axis=1, keepdims=True)) + 1e-9
-        return np.asarray((1 + (found / found.mean()) ** 2) / 2)
+    def _learn_quickly(self, microphone: Samples, played: Samples) -> None:
+        self._lately_played = np.append(self._lately_played[FRAME:], played)
+        self._lately_heard = np.append(self._lately_heard, microphone)[-_REFITTED_FRAMES * FRAME :]
+        self._frames_heard += 1
+        if self._frames_heard in _REFITS and len(self._lately_heard) >= _REFITS[0] * FRAME:
+            model = EchoModel(self._taps, self._polynomial, self._drift / FRAME)
+            model = refit(model, self._lately_played, self._lately_heard)
+            self._taps, self._polynomial, self._drift = model.taps, model.polynomial, model.drift * FRAME
+            self._doubt *= _DOUBT_AFTER_A_REFIT
 
     def _fit_distortion(self, echoes: np.ndarray, residue: np.ndarray) -> None:
         """Recursive least squares, in which a frame counts for less the more of it is unexplained."""
@@ -111,7 +117,12 @@ class EchoFilter:
             self._recent[:] = 0
 
     def _delay_path(self, samples: float) -> None:
-        taps = np.fft.irfft(self._path)[:, :FRAME].ravel()
-        spectrum = np.fft.rfft(taps, len(taps) + 2 * FRAME)
-        moved = np.fft.irfft(spectrum * np.exp(-1j * np.linspace(0, np.pi, len(spectrum)) * samples))
-        self._path = np.fft.rfft(moved[: len(taps)].reshape(-1, FRAME), 2 * FRAME)
+        self._taps = delayed(self._taps, samples)
+
+    @property
+    def _taps(self) -> np.ndarray:
+        return np.fft.irfft(self._path)[:, :FRAME].ravel()
+
+    @_taps.setter
+    def _taps(self, taps: np.ndarray) -> None:
+        self._path = np.fft.rfft(taps.reshape(-1, FRAME), 2 * FRAME)

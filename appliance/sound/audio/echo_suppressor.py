@@ -11,11 +11,11 @@ _WINDOW = np.sqrt(np.hanning(FRAME + 1)[:-1])
 _BANDS = mel_filters(24, FRAME)
 _TO_BINS = (_BANDS / (_BANDS.sum(axis=1, keepdims=True) + 1e-12)).T
 _SPEECH_BANDS = slice(1, 20)
-_KEPT_HOPS = 250  # 4 s.
+_FIRST_KEPT_HOPS, _KEPT_HOPS = 16, 250  # 4 s.
 _RING, _SPREAD = 0.75, 0.01
 _USUAL = 0.8  # A quantile.
 _OVERDO, _LEAST_GAIN = 1.5, 0.01
-_LEAST_LEAK, _TELLING_BANDS = 0.0005, 10
+_LEAST_LEAK, _TELLING_BANDS = 0.0005, 5
 _TINY = 1e-12
 
 
@@ -54,7 +54,8 @@ class EchoSuppressor:
         self._powers = np.vstack([self._powers[1 - _KEPT_HOPS :], self._power])
         if self._envelope[0].sum() > self._noise.sum():
             leaks = (self._power - self._noise).clip(0) / self._envelope
-            self._leaks = np.vstack([self._leaks[1 - _KEPT_HOPS :], leaks[None]])
+            kept = np.clip(self._hops // 4, _FIRST_KEPT_HOPS, _KEPT_HOPS)  # What a new filter leaked is soon past.
+            self._leaks = np.vstack([self._leaks[1 - kept :], leaks[None]])
         if not self._hops % 4:
             self._noise = 1.5 * np.quantile(self._powers, 0.1, axis=0)
             self._usual_leaks = np.quantile(self._leaks, _USUAL, axis=0)
