@@ -69,7 +69,7 @@ class EchoRemover:
         excesses, heard, left = np.transpose(self._history)
         stands_out = excess > _LEAST_EXCESS + _TIMES_THE_USUAL * np.quantile(excesses, 0.8)
         self._frames_since_excess = 0 if stands_out else self._frames_since_excess + 1
-        room, usual = np.quantile(left, [0.1, 0.8])
+        room, usual = np.quantile(left[-max(_LEARNING_FRAMES, self._frames_played) // 3 :], [0.1, 0.8])
         if usual - 3 * room > _MOST_LEFT * np.quantile(heard, 0.8):
             return CleanFrame(cancelled, samples, may_be_echo=True)
         only_echo = self._frames_since_excess > _HANGOVER_FRAMES

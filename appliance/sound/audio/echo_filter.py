@@ -114,7 +114,7 @@ class EchoFilter:
         best = steps[likeness[steps].argmax()]
         if heard @ heard + expected @ expected - 2 * _FINENESS * likeness[best] < _REALIGNED_SHARE * error:
             self._delay_path(best / _FINENESS)
-            self._recent[:] = 0
+            self._recent[:], self._lately_heard = 0, silence(0)
 
     def _delay_path(self, samples: float) -> None:
         self._taps = delayed(self._taps, samples)

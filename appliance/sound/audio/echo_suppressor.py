@@ -13,9 +13,10 @@ _TO_BINS = (_BANDS / (_BANDS.sum(axis=1, keepdims=True) + 1e-12)).T
 _SPEECH_BANDS = slice(1, 20)
 _FIRST_KEPT_HOPS, _KEPT_HOPS = 16, 250  # 4 s.
 _RING, _SPREAD = 0.75, 0.01
+_NOISE_SWING = 2
 _USUAL = 0.8  # A quantile.
 _OVERDO, _LEAST_GAIN = 1.5, 0.01
-_LEAST_LEAK, _TELLING_BANDS = 0.0005, 5
+_LEAST_LEAK, _TELLING_BANDS = 0.001, 5
 _TINY = 1e-12
 
 
@@ -43,7 +44,7 @@ class EchoSuppressor:
         self._envelope = np.maximum([echo + _SPREAD * echo.mean(), doubt], _RING * self._envelope) + _TINY
         self._learn()
         leak = np.maximum((self._usual_leaks * self._envelope).max(axis=0), _LEAST_LEAK * self._envelope[0])
-        over = np.log(self._power / (leak + 2 * self._noise))[_SPEECH_BANDS]
+        over = np.log(self._power / (leak + _NOISE_SWING * self._noise))[_SPEECH_BANDS]
         # The room's own noise stays, as the recogniser does worse on gaps.
         gain = np.maximum(1 - _OVERDO * leak / self._power, self._noise / self._power).clip(_LEAST_GAIN, 1)
         output = np.fft.irfft(spectra[0] * (np.sqrt(gain) @ _TO_BINS)) * _WINDOW
@@ -53,8 +54,8 @@ class EchoSuppressor:
     def _learn(self) -> None:
         self._powers = np.vstack([self._powers[1 - _KEPT_HOPS :], self._power])
         if self._envelope[0].sum() > self._noise.sum():
-            leaks = (self._power - self._noise).clip(0) / self._envelope
-            kept = np.clip(self._hops // 4, _FIRST_KEPT_HOPS, _KEPT_HOPS)  # What a new filter leaked is soon past.
+            leaks = (self._power - _NOISE_SWING * self._noise).clip(0) / self._envelope
+            kept = np.clip(self._hops // 3, _FIRST_KEPT_HOPS, _KEPT_HOPS)  # What a new filter leaked is soon past.
             self._leaks = np.vstack([self._leaks[1 - kept :], leaks[None]])
         if not self._hops % 4:
             self._noise = 1.5 * np.quantile(self._powers, 0.1, axis=0)
