@@ -87,10 +87,10 @@ def guessed_command(action: Action, text: str, pack: Pack, today: date) -> Comma
     if action is not Action.SET:
         return replace(_about_one(action, words, parts), when=doubtful)
     when, said, _ = request_in(words, 0, len(words), doubtful, Scope(today))
-    spans = [part.when.span for part in parts if part.when and part.when.span]
-    return Command(
-        action, when=replace(when, span=spans[0]) if len(spans) == 1 and not when.has_time else when, text=said
-    )
+    match [part for part in parts if part.when]:
+        case [_Part(_, start, end, When(span=timedelta() as span))] if not (when.has_time or when.has_day):
+            when = replace(when, span=span) if words.holds(start, end, "unit") else when
+    return Command(action, when=when, text=said)
 
 
 def _parts(words: Words, today: date, *, wants_length: bool) -> list[_Part]:
