@@ -9,7 +9,7 @@ from appliance.domain.alert import Alert, AlertKind, AlertState, Fault
 _MOST_PUSHES, _MOST_CONCERNS = 300, 50
 # Longer than from an evening to a morning, and shorter than from one daily check-in to the next.
 _CONCERN_LASTS = timedelta(hours=18)
-_NO_CONCERN = (AlertKind.REQUEST, AlertKind.DEVICE, AlertKind.TEST, AlertKind.WELL, AlertKind.MESSAGE)
+_NO_CONCERN = (AlertKind.REQUEST, AlertKind.DEVICE, AlertKind.TEST, AlertKind.WELL, AlertKind.MESSAGE, AlertKind.TALK)
 
 
 class CauseForConcern(BaseModel):

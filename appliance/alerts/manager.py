@@ -136,6 +136,10 @@ class AlertManager:
             self._enter(active := ActiveAlert(alert), alert.state)
         return active
 
+    async def ask_to_talk(self, name: str) -> ActiveAlert:
+        """One push to that caregiver alone, whose tap opens a voice call. It is `open` until their server has it."""
+        return await self.call(AlertKind.TALK, Severity.LOW, subject=f"talk {name}", audience=Audience(only=name))
+
     def ask_again(self, active: ActiveAlert) -> None:
         """Starts the time for "Shall I call someone?" anew. Once only, so that doubt cannot put a call off for ever."""
         if active.alert.state is AlertState.ASKING and not active.asked_again:

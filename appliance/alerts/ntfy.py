@@ -4,7 +4,6 @@ import asyncio
 import base64
 import contextlib
 import functools
-import json
 import logging
 import ssl
 from collections import deque
@@ -19,6 +18,7 @@ from apprise.plugins.ntfy import NotifyNtfy
 from pydantic import BaseModel, ValidationError
 
 from appliance.alerts.push import PushError, UrlPush, refusal
+from appliance.alerts.push_content import Button, PushContent
 from appliance.domain.alert import Alert, AlertKind, AlertState, Severity
 from appliance.domain.errors import BedsideError
 from appliance.domain.tasks import retry
@@ -57,8 +57,8 @@ class NtfyPush(UrlPush):
     `messages` is where the caregiver may post something to be spoken.
     """
 
-    def __init__(self, url: str, caregiver: str, button: str, text: Callable[[Alert], tuple[str, str]]) -> None:
-        super().__init__(url, caregiver, button, text)
+    def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent]) -> None:
+        super().__init__(url, caregiver, compose)
         options = _options(self._url)
         service: Any = NotifyNtfy(**options)
         port = f":{service.port}" if service.port else ""
@@ -103,21 +103,26 @@ class NtfyPush(UrlPush):
             raise PushError("a web page answered in ntfy's place, such as a network's login page")
 
     def _message(self, alert: Alert) -> dict[str, Any]:
-        title, text = self._text(alert)
-        message = self._extras | {"title": title, "message": text, "priority": _PRIORITIES[alert.severity]}
-        if alert.is_sent_once or alert.kind is AlertKind.DIGEST:
-            return message | {"priority": _UPDATE_PRIORITY}
-        if alert.state is not AlertState.RAISED:
-            return message | {"priority": min(_PRIORITIES[alert.severity], _UPDATE_PRIORITY)}
-        button = {
-            "action": "http",
-            "label": self._button,
-            "url": self.replies.url,
-            "body": json.dumps({"id": alert.id, "by": self._caregiver, "round": alert.round}),
-            "headers": dict(self.replies.headers),
-            "clear": True,
-        }
-        return message | {"actions": [button]}
+        """A `click` in the URL is obeyed."""
+        content = self._compose(alert)
+        message: dict[str, Any] = {"click": content.link} if content.link else {}
+        message |= self._extras | {"title": content.title, "message": content.text, "priority": _priority(alert)}
+        return message | ({"actions": [self._action(button) for button in content.buttons]} if content.buttons else {})
+
+    def _action(self, button: Button) -> dict[str, Any]:
+        if button.link:
+            return {"action": "view", "label": button.label, "url": button.link}
+        request = {"url": self.replies.url, "body": button.reply, "headers": dict(self.replies.headers)}
+        return {"action": "http", "label": button.label, "clear": True} | request
+
+
+def _priority(alert: Alert) -> int:
+    if alert.kind is AlertKind.TALK:
+        return _PRIORITIES[Severity.ROUTINE]  # The patient is waiting.
+    if alert.is_sent_once or alert.kind is AlertKind.DIGEST:
+        return _UPDATE_PRIORITY
+    priority = _PRIORITIES[alert.severity]
+    return priority if alert.state is AlertState.RAISED else min(priority, _UPDATE_PRIORITY)
 
 
 class TopicFollower:

@@ -10,6 +10,7 @@ from concurrent.futures import Future
 
 from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
 
+from appliance.alerts.push_content import PushContent
 from appliance.domain.alert import Alert, AlertState, Severity
 from appliance.domain.errors import BedsideError
 
@@ -39,16 +40,14 @@ def refusal(status: int) -> PushError:
 
 
 class UrlPush(ABC):
-    """`text` gives an alert's title and text. `problem` is why the last send failed, if it did."""
+    """`problem` is why the last send failed, if it did."""
 
-    def __init__(self, url: str, caregiver: str, button: str, text: Callable[[Alert], tuple[str, str]]) -> None:
-        self.label = f"{caregiver}'s push URL ({url.partition(':')[0][:12]}:…)"
+    def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent]) -> None:
+        self.label = _label(url, caregiver)
         self.problem = ""
-        self._url, self._caregiver, self._button, self._text = url.strip(), caregiver, button, text
+        self._url, self._compose = url.strip(), compose
         self._not_before = self._emergency_not_before = 0.0
-        service = Apprise.instantiate(self._url)
-        if service is None or (is_ntfy(self._url) and not getattr(service, "topics", None)):
-            raise BedsideError(f"{self.label} is not one that Apprise knows", "Correct it as docs/alerts.md shows")
+        check_url(url, caregiver)
 
     async def send(self, alert: Alert) -> bool:
         """The refusal of a lesser push never holds an emergency back."""
@@ -83,8 +82,8 @@ class UrlPush(ABC):
 class ApprisePush(UrlPush):
     """Apprise blocks and cannot be stopped. Each send has a thread that neither a later send nor an exit waits for."""
 
-    def __init__(self, url: str, caregiver: str, button: str, text: Callable[[Alert], tuple[str, str]]) -> None:
-        super().__init__(url, caregiver, button, text)
+    def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent]) -> None:
+        super().__init__(url, caregiver, compose)
         self._threads: list[threading.Thread] = []
 
     async def _post(self, alert: Alert) -> None:
@@ -109,10 +108,10 @@ class ApprisePush(UrlPush):
         # With a time limit of its own, Apprise would use a shared pool, which hung sends would fill.
         apprise = Apprise(self._url, asset=AppriseAsset(async_mode=False, http_redirects=False, service_timeout=0))
         warnings: list[str] = []
-        title, text = self._text(alert)
+        content = self._compose(alert)
         with apprise.notify(
-            text,
-            title,
+            f"{content.text}\n{content.link}".strip(),
+            content.title,
             NotifyType.WARNING if alert.state is AlertState.RAISED else NotifyType.INFO,
             body_format=NotifyFormat.TEXT,
             log_callback=lambda entry, _: warnings.append(entry.message),
@@ -123,6 +122,17 @@ class ApprisePush(UrlPush):
         if status := re.search(r"error=(\d{3})", "\n".join(warnings)):  # Apprise's result does not hold it.
             raise refusal(int(status[1]))
         raise PushError("the server could not be reached, or its certificate is not trusted")
+
+
+def check_url(url: str, caregiver: str) -> None:
+    service = Apprise.instantiate(url.strip())
+    if service is None or (is_ntfy(url) and not getattr(service, "topics", None)):
+        cause = f"{_label(url, caregiver)} is not one that Apprise knows"
+        raise BedsideError(cause, "Correct it as docs/alerts.md shows")
+
+
+def _label(url: str, caregiver: str) -> str:
+    return f"{caregiver}'s push URL ({url.partition(':')[0][:12]}:…)"
 
 
 def is_ntfy(url: str) -> bool:

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
@@ -16,12 +16,13 @@ from appliance.alerts.manager import AlertManager
 from appliance.alerts.mqtt import MqttChannel
 from appliance.alerts.ntfy import NtfyPush, TopicFollower
 from appliance.alerts.push import ApprisePush, UrlPush, is_ntfy
+from appliance.alerts.push_content import PushComposer
+from appliance.card.addresses import host_of, is_loopback
 from appliance.card.settings import Settings
 from appliance.domain.alert import AlertState
 from appliance.domain.errors import BedsideError
 from appliance.domain.tasks import background_tasks, contained, first_completed
 from appliance.language.packs.pack import load_pack
-from appliance.language.packs.push_text import push_text
 
 log = logging.getLogger(__name__)
 
@@ -76,9 +77,18 @@ async def running_alerts(
 
 
 def open_push(settings: Settings, caregiver: str, url: str) -> UrlPush:
-    labels = load_pack(settings.patient.language).push
-    text = partial(push_text, who=settings.patient.name or settings.device.id, labels=labels)
-    return (NtfyPush if is_ntfy(url) else ApprisePush)(url, caregiver, labels["button"], text)
+    who, labels = settings.patient.name or settings.device.id, load_pack(settings.patient.language).push
+    compose = PushComposer(who, caregiver, labels, page_for(settings, url), bool(settings.web and settings.web.calls))
+    return (NtfyPush if is_ntfy(url) else ApprisePush)(url, caregiver, compose)
+
+
+def page_for(settings: Settings, url: str) -> str:
+    """The care page's address, for a push to that URL. A link to loopback is of use only on this machine."""
+    page = settings.web.page_address if settings.web else ""
+    with suppress(ValueError):  # Apprise's URLs are looser than the standard's.
+        if is_loopback(host_of(url.strip())):
+            return page
+    return "" if is_loopback(host_of(page)) else page
 
 
 def warn_of_gaps(settings: Settings, alerts: Alerts) -> None:

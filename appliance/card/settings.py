@@ -1,11 +1,12 @@
 """`bedside.toml`. Every key is optional."""
 
-from ipaddress import ip_address
+import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_validator
 
+from appliance.card.addresses import Address, is_loopback
 from appliance.card.files import lower_keys
 from appliance.card.problems import SlipError, quoted
 from appliance.card.schedule.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
@@ -86,7 +87,7 @@ class Mqtt(Section, frozen=True):
 
 
 def _alert_kind(word: str) -> AlertKind:
-    kinds = [kind.value for kind in AlertKind if kind is not AlertKind.TEST]
+    kinds = [kind.value for kind in AlertKind if kind not in (AlertKind.TEST, AlertKind.TALK)]
     if (kind := word.strip().lower().removesuffix("s").replace("distres", "distress")) not in kinds:
         raise SlipError(f"{quoted(word)} is no kind of alert", f"Choose among {', '.join(kinds)}")
     return AlertKind(kind)
@@ -133,13 +134,22 @@ class Web(Section, frozen=True):
     origins: Annotated[tuple[Text, ...], OneOrMore] = ()
     certificate: Path | None = None
     private_key: Path | None = None
+    address: Address | None = None
+    calls: bool = True
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            return ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host.lower() == "localhost"
+        return is_loopback(self.host)
+
+    @property
+    def page_address(self) -> str:
+        """Where a phone opens the page. A name for a page on loopback is that of an HTTPS proxy, such as Tailscale."""
+        if self.address:
+            return self.address
+        if self.names and self.is_loopback and not is_loopback(self.names[0]):
+            return f"https://{self.names[0]}/"
+        own = f"{socket.gethostname()}.local" if self.host in ("0.0.0.0", "::") else self.host
+        return self.url(self.names[0] if self.names else own)
 
     @property
     def allowed_origins(self) -> list[str]:

@@ -19,6 +19,7 @@ class AlertKind(StrEnum):
     TEST = "test"
     CONCERN = "concern"
     MESSAGE = "message"
+    TALK = "talk"  # The patient would like a voice call.
     # These two are only ever a push, which nobody need answer.
     WELL = "well"
     DIGEST = "digest"
@@ -113,7 +114,7 @@ class Alert(BaseModel):
     @property
     def is_sent_once(self) -> bool:
         """It is done with as soon as a caregiver's phone has it."""
-        return self.kind in (AlertKind.MESSAGE, AlertKind.CONCERN) and self.severity is Severity.LOW
+        return self.kind in (AlertKind.MESSAGE, AlertKind.CONCERN, AlertKind.TALK) and self.severity is Severity.LOW
 
     @property
     def open(self) -> bool:

@@ -9,6 +9,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from appliance.card.addresses import host_of
 from appliance.card.settings import Web
 
 MAX_BODY_BYTES = 256 * 1024
@@ -26,7 +27,8 @@ class Gate:
     def __init__(self, app: ASGIApp, web: Web) -> None:
         machine = socket.gethostname()
         self._app, self._origins = app, web.allowed_origins
-        self._names = {name.lower() for name in ("localhost", machine, f"{machine}.local", web.host, *web.names)}
+        names = ("localhost", machine, f"{machine}.local", web.host, host_of(web.page_address), *web.names)
+        self._names = {name.lower() for name in names}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         limit, received = MAX_AUDIO_BYTES if scope["path"].endswith("/audio") else MAX_BODY_BYTES, 0

@@ -175,7 +175,7 @@ def test_every_push_has_a_text_in_every_language():
         alert = alert_of(severity, **kind, state=state, corrected=corrected, words="{x}")
         shown = "\n".join(push_text(alert, "Zoë", pack.push))
         assert "Zoë" in shown
-        if corrected and alert.kind not in ("well", "message", "digest"):
+        if corrected and alert.kind not in ("well", "message", "digest", "talk"):
             assert pack.push["withdrawn" if state == "cancelled" else "corrected"] in shown
 
 

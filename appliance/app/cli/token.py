@@ -1,7 +1,6 @@
 """`bedside token`: letting a phone or a program in."""
 
 import asyncio
-import socket
 from collections.abc import Awaitable, Callable
 from contextlib import closing
 from typing import Annotated, TypeVar
@@ -10,6 +9,7 @@ import typer
 
 from appliance.app.cli.options import CardOption, DataOption
 from appliance.app.daemon.config import Config
+from appliance.card.addresses import host_of, is_loopback
 from appliance.card.settings import Web
 from appliance.domain.clock import local_now
 from appliance.domain.errors import BedsideError
@@ -49,11 +49,10 @@ def issue(
         lambda tokens: tokens.issue(patient and patient.strip(), name.strip(), code, local_now(), is_proven=True),
     )
     web = config.settings.web or Web()
-    host = web.names[0] if web.names else f"{socket.gethostname()}.local" if web.host in ("0.0.0.0", "::") else web.host
-    link, notes = f"{web.url(host)}#{secret}", typer.get_text_stream("stderr")
+    link, notes = f"{web.page_address}#{secret}", typer.get_text_stream("stderr")
     segno.make(link, micro=False).terminal(notes, compact=True)
     print(f"{link}\nTo take it back: bedside token revoke {token.id}", file=notes)
-    if web.is_loopback:
+    if is_loopback(host_of(web.page_address)):
         print("No phone can reach the device yet. Give [web] a host and a secret, as docs/web.md shows.", file=notes)
     print(secret)
 

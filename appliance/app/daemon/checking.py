@@ -105,10 +105,10 @@ def _pushes(settings: Settings) -> Iterator[Finding]:
             cause = f"{quoted(caregiver.name)} cannot be reached: there is no push URL and no broker"
             yield Finding(("caregivers", number), cause, 'Add push = "ntfy://..."', warning=True)
         for url in caregiver.push:
-            from appliance.alerts.push import ApprisePush  # Apprise is slow to import.
+            from appliance.alerts.push import check_url  # Apprise is slow to import.
 
             try:
-                ApprisePush(url, caregiver.name, "", lambda _: ("", ""))
+                check_url(url, caregiver.name)
             except BedsideError as error:
                 yield Finding(("caregivers", number, "push"), error.cause, error.cure)
 

@@ -10,6 +10,8 @@ def push_text(alert: Alert, who: str, labels: dict[str, str]) -> tuple[str, str]
         return matter, alert.words or ""
     if alert.kind is AlertKind.WELL:
         return labels["well_title"], matter
+    if alert.kind is AlertKind.TALK and alert.open:
+        return matter, labels["talk_text"]
     words = [labels["words"].format(words=alert.words)] if alert.words else []
     if alert.state is AlertState.RAISED:
         since = labels["again" if alert.round > 1 else "raised"].format(time=f"{alert.raised_at:%d.%m. %H:%M}")

@@ -4,7 +4,7 @@ import { followAlerts, helpButton } from "./alerts.js";
 import { answerView } from "./answer.js";
 import { get, pause, signOut } from "./api.js";
 import { button, card, element, form, labelled, put, showTrouble, submit } from "./elements.js";
-import { goTo, place } from "./places.js";
+import { goTo, isLink, place } from "./places.js";
 import { interviewsView, memoryView, tracesView } from "./records.js";
 import { scheduleView } from "./schedule.js";
 import { todayView } from "./today.js";
@@ -20,7 +20,7 @@ function keep(key, value) {
 
 // The QR code puts the token after the #, which no server or log sees.
 function takeToken() {
-  if (location.hash.length < 2) return false;
+  if (location.hash.length < 2 || isLink()) return false;
   localStorage.token = new URLSearchParams(`t=${location.hash.slice(1).replaceAll("+", "%2B").replaceAll("&", "%26")}`).get("t");
   history.replaceState(null, "", location.pathname + location.search);
   return true;

@@ -2,6 +2,9 @@
 
 export const place = () => Object.fromEntries(new URLSearchParams(location.search));
 
+// A push links to #alert/ID or to #talk. Anything else after the # is a token.
+export const isLink = () => /^#(talk|alert\/[\w-]+)$/.test(location.hash);
+
 export function goTo(parts, { replace = false } = {}) {
   const { patient } = place();
   history[replace ? "replaceState" : "pushState"](null, "", `?${new URLSearchParams({ ...(patient && { patient }), ...parts })}`);
