@@ -16,10 +16,11 @@ FLAG = (AlertKind.ANSWER, Severity.ROUTINE)
 HOUR, DAY = 3600, 86_400
 
 
-def play_scene(scene, folder, *, after=0, anna_works=True, alone=False, people=None, **options):
+def play_scene(scene, folder, *, after=0, anna_works=True, alone=False, people=None, far=(), **options):
     """With Anna, Ben and a broker, which it returns, or `alone`. It begins so many seconds `after` the first run."""
     people = people or SimpleNamespace(anna=FakePush(anna_works), ben=FakePush(), broker=FakePush())
-    caregivers = [] if alone else [Caregiver("Anna", [people.anna]), Caregiver("Ben", [people.ben])]
+    pushes = {name.title(): push for name, push in vars(people).items() if name != "broker"}
+    caregivers = [] if alone else [Caregiver(name, [push], near=name not in far) for name, push in pushes.items()]
 
     async def main():
         manager = AlertManager(
@@ -38,8 +39,8 @@ def play_scene(scene, folder, *, after=0, anna_works=True, alone=False, people=N
     return people
 
 
-async def tap(manager, active, by="Anna"):
-    await manager.acknowledge(Acknowledgement(id=active.alert.id, by=by))
+async def tap(manager, active, by="Anna", *, coming=True, post=None):
+    await manager.acknowledge(Acknowledgement(id=active.alert.id, by=by, coming=coming), post)
 
 
 def states(push):

@@ -18,6 +18,10 @@ class ActiveAlert:
     asked_again: bool = False
     _timer: asyncio.TimerHandle | None = field(default=None, repr=False)
 
+    @property
+    def seconds_left(self) -> float:
+        return self._timer.when() - asyncio.get_running_loop().time() if self._timer else 0.0
+
     def start_timer(self, seconds: float, then: Callable[[], None]) -> None:
         self.stop_timer()
         self._timer = asyncio.get_running_loop().call_later(seconds, then)

@@ -59,15 +59,19 @@ class Caregiver:
     gets: Collection[str] = ()
     hours: Hours | None = None
     shared: Collection[Push] = ()
+    near: bool = True
 
     def is_named(self, name: str | None) -> bool:
         return name is not None and _only_a_name(self.name).casefold() == name.casefold()
 
 
 class Acknowledgement(BaseModel, frozen=True):
+    """A caregiver's tap: "I'm coming", or "I can't come"."""
+
     id: Annotated[str, StringConstraints(pattern=r"^[\w-]{1,64}$")]
     by: str | None = None
     round: int | None = None
+    coming: bool = True
 
     @property
     def name(self) -> str | None:
@@ -76,7 +80,7 @@ class Acknowledgement(BaseModel, frozen=True):
 
 
 def parse_acknowledgement(payload: bytes) -> Acknowledgement | None:
-    """The alert's id, or {"id", "by"}."""
+    """The alert's id, or {"id", "by", "coming"}."""
     if len(payload) > _MAX_ACKNOWLEDGEMENT_BYTES:
         log.warning("Ignored an oversized acknowledgement (%d bytes)", len(payload))
         return None

@@ -28,6 +28,7 @@ log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
 COPY_FILE = "last-good-alerts.json"  # `bedside erase` shreds every last-good file.
+_WORDS = {"words", "heard"}
 
 # A released step is never edited: add another.
 _MIGRATIONS = (
@@ -81,6 +82,9 @@ class DeviceAlertStore:
     async def all(self) -> list[Alert]:
         return await self._attempt(lambda db: self._select(db, "1")) or []
 
+    async def with_id(self, id_: str) -> Alert | None:
+        return next(iter(await self._attempt(lambda db: self._select(db, "id = ?", id_)) or ()), None)
+
     async def about(self, subject: str) -> list[Alert]:
         return await self._attempt(lambda db: self._select(db, "content ->> 'subject' = ?", subject)) or []
 
@@ -88,22 +92,25 @@ class DeviceAlertStore:
         known = self._copy.open | {alert.id: alert for alert, _ in alerts}
         self._copy.open = {id_: alert for id_, alert in known.items() if alert.open}
         # Words are kept until they are delivered. A flag's are wanted again if its answer is corrected.
-        done = {each.id for each, pending in alerts if each.words and not pending and each.kind is not AlertKind.ANSWER}
-        rows = [
-            (a.id, pending, a.model_dump_json(exclude={"words"} if a.id in done else None)) for a, pending in alerts
-        ]
+        done = {each.id for each, pending in alerts if not pending and (each.words or each.heard)}
+        done -= {each.id for each, _ in alerts if each.kind is AlertKind.ANSWER}
+        rows = [(a.id, pending, a.model_dump_json(exclude=_WORDS if a.id in done else None)) for a, pending in alerts]
         saved = await self._attempt(lambda db: db.executemany("REPLACE INTO alerts VALUES (?, ?, ?)", rows).fetchall())
         if done:
             await self._scrub()
         if self._keeps_copy:
-            content = self._copy.model_dump_json(exclude={"open": {"__all__": {"words"}}})
+            content = self._copy.model_dump_json(exclude={"open": {"__all__": _WORDS}})
             await asyncio.to_thread(self._write_copy, content)
         return saved is not None
 
     async def forget(self, utterance_ids: Collection[str]) -> None:
         query = """UPDATE alerts SET content = json_remove(content, '$.words') WHERE json_valid(content)
-            AND content ->> 'utterance_id' IN (SELECT value FROM json_each(?))"""
-        await self._attempt(lambda db: db.execute(query, (json.dumps(list(utterance_ids)),)).get)
+            AND content ->> 'utterance_id' IN (SELECT value FROM json_each(:ids));
+            UPDATE alerts SET content = json_remove(content, '$.heard') WHERE json_valid(content) AND EXISTS (
+                SELECT 1 FROM json_each(content, '$.heard') AS heard
+                WHERE heard.value ->> 'utterance_id' IN (SELECT value FROM json_each(:ids))
+            )"""
+        await self._attempt(lambda db: db.execute(query, {"ids": json.dumps(list(utterance_ids))}).fetchall())
         await self._scrub()
 
     async def note_start(self, now: float, within_seconds: float) -> int:

@@ -11,14 +11,13 @@ from appliance.alerts.active import ActiveAlert, ChangeSignal
 from appliance.alerts.channels import AlertStore, Broker, Caregiver, Push
 from appliance.alerts.paging import Paging
 from appliance.alerts.quota import PushQuota
-from appliance.alerts.recipients import recipients
+from appliance.alerts.recipients import recipients, still_to_ask
 from appliance.alerts.writer import AlertWriter
 from appliance.domain.alert import Alert, AlertKind, AlertState
 from appliance.domain.tasks import background_tasks, contained
 
 _NEWS_KEEPS = timedelta(days=1)
 _ON_THEIR_WAY = timedelta(minutes=10)
-_PATIENTS_OWN = (AlertKind.HELP, AlertKind.REQUEST)
 
 
 class _Job(Enum):
@@ -75,10 +74,16 @@ class Dispatcher:
     async def stored(self) -> None:
         await self._writer.written()
 
+    def note(self, active: ActiveAlert) -> None:
+        """Stores it, and sends nothing."""
+        self._writer.add(active.alert, pending=self._is_pending(active.alert))
+        self._signal.notify()
+
     def store_history(self) -> None:
         self._writer.wake()
 
-    def send(self, active: ActiveAlert, *, is_new_state: bool) -> None:
+    def send(self, active: ActiveAlert, *, is_new_state: bool, after: str | None = None) -> None:
+        """The calling begins with whoever follows `after`."""
         alert, delivery = active.alert, active.alert.delivery
         if active.paging:
             active.paging.stop()
@@ -87,11 +92,12 @@ class Dispatcher:
             alert.published = False
             # A raised alert calls them in turn. Nobody needs to hear that someone has seen a fault.
             is_news = alert.state is not AlertState.RAISED and not (alert.fault and alert.open)
-            delivery.to_update = list(delivery.told) if is_news else []
+            tapped = alert.by if alert.state is AlertState.ACKNOWLEDGED else None
+            delivery.to_update = self._all_but(tapped, delivery.told) if is_news else []
         if alert.state is AlertState.RAISED:
             active.paging = Paging(
                 alert,
-                partial(self.recipients, alert),
+                lambda: self._still_to_ask(alert, after) or self.recipients(alert),
                 self._quota,
                 changed=self._signal.notify,
                 delivered=partial(self._delivered, active),
@@ -99,10 +105,20 @@ class Dispatcher:
             )
         self._start(active, *_Job)
 
-    def send_update(self, active: ActiveAlert) -> None:
-        """For news that leaves the state as it is."""
-        active.alert.published, active.alert.delivery.to_update = False, list(active.alert.delivery.told)
+    def send_update(self, active: ActiveAlert, *, but: str | None = None) -> None:
+        """For news that leaves the state as it is. A push that is under way is out of date too."""
+        alert, under_way = active.alert, active.paging.under_way if active.paging else []
+        alert.published, alert.delivery.to_update = False, self._all_but(but, [*alert.delivery.told, *under_way])
         self._start(active, _Job.PUBLISH, _Job.UPDATE)
+
+    def pass_on(self, active: ActiveAlert, tapped: str | None) -> None:
+        """To the next caregiver, at once. If none is left, the others hear that nobody is coming."""
+        calling = active.paging.calling if active.paging else None
+        if self._still_to_ask(active.alert, None):
+            active.alert.published, active.alert.delivery.to_update = False, []
+            self.send(active, is_new_state=False, after=calling.name if calling else None)
+        else:
+            self.send_update(active, but=tapped)
 
     def publish(self, active: ActiveAlert) -> None:
         self._start(active, _Job.PUBLISH)
@@ -113,7 +129,7 @@ class Dispatcher:
             if self._is_pending(active.alert):
                 self._queue(active, _Job.PUBLISH, *([] if (id_, _Job.UPDATE) in self._jobs else [_Job.UPDATE]))
             elif not any((id_, job) in self._jobs for job in _Job):
-                self._note(self.active_alerts.pop(id_))
+                self.note(self.active_alerts.pop(id_))
         if self._writer.unsaved:
             self._writer.wake()
 
@@ -126,17 +142,23 @@ class Dispatcher:
             await asyncio.wait_for(self._signal.until(all_tried), seconds)
         await self._writer.flush()
 
+    def _still_to_ask(self, alert: Alert, after: str | None) -> list[Caregiver]:
+        return still_to_ask(alert, self.recipients(alert), self._now(), after)
+
+    def _all_but(self, tapped: str | None, names: list[str]) -> list[str]:
+        return [each.name for each in self._caregivers if each.name in names and not each.is_named(tapped)]
+
     def _delivered(self, active: ActiveAlert) -> None:
         alert = active.alert
         if not alert.is_sent_once:
-            return self._note(active)
+            return self.note(active)
         alert.state, alert.changed_at, active.paging = AlertState.RESOLVED, self._now(), None
         alert.published = False
         return self._start(active, _Job.PUBLISH, _Job.PAGE)
 
     def _start(self, active: ActiveAlert, *jobs: _Job) -> None:
         self.active_alerts[active.alert.id] = active
-        self._note(active)
+        self.note(active)
         self._queue(active, *jobs)
 
     def _queue(self, active: ActiveAlert, *jobs: _Job) -> None:
@@ -148,10 +170,6 @@ class Dispatcher:
             if needed[job]:
                 self._jobs[alert.id, job] = None
                 self._signal.notify()
-
-    def _note(self, active: ActiveAlert) -> None:
-        self._writer.add(active.alert, pending=self._is_pending(active.alert))
-        self._signal.notify()
 
     async def _do(self, job: _Job, active: ActiveAlert) -> None:
         try:
@@ -176,7 +194,7 @@ class Dispatcher:
             active.paging.note_broker(received=received)
         if received and not alert.published:
             alert.published = True
-            self._note(active)
+            self.note(active)
 
     async def _update(self, active: ActiveAlert) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -188,7 +206,7 @@ class Dispatcher:
         if await self._quota.send(push, active.alert):
             delivery = active.alert.delivery
             delivery.to_update = [name for name in delivery.to_update if name != caregiver.name]
-            self._note(active)
+            self.note(active)
 
     def _owed(self, alert: Alert) -> list[Caregiver]:
         caregivers = self.recipients(alert) if alert.audience.only else self._caregivers
@@ -203,5 +221,5 @@ class Dispatcher:
         """ "All is well" is tried once only: by a second try, it might be untrue."""
         age = abs(self._now() - alert.changed_at)
         undelivered = alert.kind is not AlertKind.WELL and bool(self._is_for_broker(alert) or self._owed(alert))
-        may_be_cancelled = alert.kind in _PATIENTS_OWN and alert.state is AlertState.ACKNOWLEDGED
+        may_be_cancelled = alert.is_a_call and alert.state is AlertState.ACKNOWLEDGED
         return alert.open or (undelivered and age < _NEWS_KEEPS) or (may_be_cancelled and age < _ON_THEIR_WAY)

@@ -27,7 +27,7 @@ class GuestAlertStore:
         return [alert for alert in await self._all() if alert.subject == subject]
 
     async def save(self, alerts: Sequence[tuple[Alert, bool]]) -> bool:
-        values = [(alert.id, self._patient, alert.model_dump_json()) for alert, _ in alerts]
+        values = [(alert.id, self._patient, alert.model_dump_json(exclude={"heard"})) for alert, _ in alerts]
         try:
             await self._database.run(lambda db: db.executemany("REPLACE INTO notices VALUES (?, ?, ?)", values).get)
         except BedsideError as error:

@@ -1,7 +1,7 @@
 """The life of every alert. Its timers run here, so they run whether or not the device can hear or speak.
 
 asking ──20 s, or yes──▶ raised ──a caregiver──▶ acknowledged ──10 min: "did help come?" yes──▶ resolved
-   │ clear no              │ ▲                         │ anything else, for 20 s
+   │ clear no              │ ▲                         │ anything else, for 20 s; or "I can't come" after all
    ▼                       │ └─────────────────────────┘
 declined                   └──the patient, confirmed──▶ cancelled
 
@@ -13,11 +13,14 @@ import logging
 import secrets
 from collections.abc import Callable, Collection, Sequence
 from datetime import datetime
+from typing import Unpack
 
 from appliance.alerts.active import ActiveAlert, ChangeSignal
 from appliance.alerts.channels import Acknowledgement, AlertStore, Broker, Caregiver
 from appliance.alerts.dispatcher import Dispatcher
-from appliance.domain.alert import LOOK_IN, Alert, AlertKind, AlertState, Audience, Fault, Severity
+from appliance.alerts.joining import joins, merge
+from appliance.alerts.taps import Outcome, is_first_reading, take_tap
+from appliance.domain.alert import LOOK_IN, Alert, AlertKind, AlertState, Audience, Details, Fault, Heard, Severity
 from appliance.domain.tasks import background_tasks, contained
 
 log = logging.getLogger(__name__)
@@ -85,56 +88,32 @@ class AlertManager:
     def resend(self) -> None:
         self._dispatcher.resend()
 
-    async def call(
-        self,
-        kind: AlertKind,
-        severity: Severity,
-        *,
-        words: str = "",
-        utterance_id: str | None = None,
-        fault: Fault | None = None,
-        ask_first: bool = False,
-        subject: str | None = None,
-        about: str | None = None,
-        audience: Audience | None = None,
-    ) -> ActiveAlert:
+    async def call(self, kind: AlertKind, severity: Severity, **details: Unpack[Details]) -> ActiveAlert:
         """Joins an unanswered alert about the same thing, if there is one. Returns once it is stored."""
-        active = self.call_nowait(
-            kind,
-            severity,
-            words=words,
-            utterance_id=utterance_id,
-            fault=fault,
-            ask_first=ask_first,
-            subject=subject,
-            about=about,
-            audience=audience,
-        )
+        active = self.call_nowait(kind, severity, **details)
         await self._dispatcher.stored()
         return active
 
-    def call_nowait(
-        self,
-        kind: AlertKind,
-        severity: Severity,
-        *,
-        words: str = "",
-        utterance_id: str | None = None,
-        fault: Fault | None = None,
-        ask_first: bool = False,
-        subject: str | None = None,
-        about: str | None = None,
-        audience: Audience | None = None,
-    ) -> ActiveAlert:
-        alert = self._new(kind, severity, AlertState.ASKING if ask_first else AlertState.RAISED)
-        alert.fault, alert.subject, alert.about, alert.audience = fault, subject, about, audience or Audience()
+    def call_nowait(self, kind: AlertKind, severity: Severity, **details: Unpack[Details]) -> ActiveAlert:
+        alert = self._new(kind, severity, AlertState.ASKING if details.get("ask_first") else AlertState.RAISED)
+        alert.fault, alert.subject, alert.about = details.get("fault"), details.get("subject"), details.get("about")
+        alert.audience = details.get("audience") or Audience()
+        words, utterance_id = details.get("words", ""), details.get("utterance_id")
         alert.words = words if kind is AlertKind.MESSAGE else self._shared(words)
         alert.utterance_id = utterance_id if alert.words else None
-        if active := next((each for each in self.active_alerts.values() if _joins(alert, each.alert)), None):
+        if words and alert.is_a_call:
+            alert.heard = [Heard(words=words[:_MAX_WORDS_CHARACTERS], utterance_id=utterance_id, at=alert.raised_at)]
+        if active := next((each for each in self.active_alerts.values() if joins(alert, each.alert)), None):
             self._join(active, alert)
         else:
             self._enter(active := ActiveAlert(alert), alert.state)
         return active
+
+    def describe(self, active: ActiveAlert, about: str | None) -> None:
+        """Later words say better what an emergency is. Whoever knows of it is told."""
+        if about != active.alert.about:
+            active.alert.about, active.alert.refined = about, True
+            self._dispatcher.send_update(active)
 
     async def ask_to_talk(self, name: str) -> ActiveAlert:
         """One push to that caregiver alone, whose tap opens a voice call. It is `open` until their server has it."""
@@ -162,26 +141,31 @@ class AlertManager:
                 self._dispatcher.send_update(active)
         await self._dispatcher.stored()
 
+    def put_off_check(self, active: ActiveAlert, seconds: float) -> None:
+        """ "Has someone come to you?" is not asked within this time."""
+        if _awaits_help(active.alert) and (active.checking or active.seconds_left < seconds):
+            active.checking = False
+            active.start_timer(seconds, lambda: self._check(active))
+            self.changed()
+
     async def ask_to_look_in(self, active: ActiveAlert, *, with_words: bool) -> None:
         """In place of the emergency that "Shall I call someone?" would raise."""
         alert = active.alert
         if alert.state is AlertState.ASKING:
-            alert.about, words = LOOK_IN, alert.words or "" if with_words else ""
+            alert.about, details = LOOK_IN, Details(subject=LOOK_IN, about=LOOK_IN)
+            if with_words and alert.heard:
+                details |= Details(words=alert.heard[-1].words, utterance_id=alert.heard[-1].utterance_id)
             self._enter(active, AlertState.DECLINED)
-            await self.call(
-                AlertKind.REQUEST,
-                Severity.ROUTINE,
-                words=words,
-                utterance_id=alert.utterance_id,
-                subject=LOOK_IN,
-                about=LOOK_IN,
-            )
+            await self.call(AlertKind.REQUEST, Severity.ROUTINE, **details)
+
+    def drop_words(self, utterance_ids: Collection[str]) -> None:
+        """The open alerts stand, without these words."""
+        for alert in (active.alert for active in self.active_alerts.values()):
+            alert.heard = [each for each in alert.heard if each.utterance_id not in utterance_ids]
+            alert.words = None if alert.utterance_id in utterance_ids else alert.words
 
     async def forget(self, utterance_ids: Collection[str]) -> None:
-        """The alerts stand, without these words."""
-        for active in self.active_alerts.values():
-            if active.alert.utterance_id in utterance_ids:
-                active.alert.words = None
+        self.drop_words(utterance_ids)
         await self._dispatcher.stored()
         await self._store.forget(utterance_ids)
 
@@ -207,18 +191,25 @@ class AlertManager:
         self._store.history.note(self._new(AlertKind.CONCERN, Severity.LOW, AlertState.DECLINED))
         self._dispatcher.store_history()
 
-    async def acknowledge(self, acknowledgement: Acknowledgement) -> None:
-        active = self.active_alerts.get(acknowledgement.id)
-        if active is None or not active.alert.public:
-            log.warning("Ignored an acknowledgement of an unknown or closed alert")
-        elif active.alert.state is not AlertState.RAISED or acknowledgement.round not in (None, active.alert.round):
-            log.warning("Ignored a repeated acknowledgement of alert %s", active.alert.id)
-        else:
-            active.alert.by = acknowledgement.name
-            for caregiver in self.caregivers:  # They may have seen it on the care page, before their turn came.
-                if caregiver.pushes and caregiver.is_named(acknowledgement.name):
-                    active.alert.delivery.note_told(caregiver.name)
-            await self._enter_and_store(active, AlertState.ACKNOWLEDGED)
+    async def acknowledge(self, tap: Acknowledgement, post_id: str | None = None) -> None:
+        """`post_id` is ntfy's."""
+        active = self.active_alerts.get(tap.id)
+        if active is None or active.alert.state not in (AlertState.RAISED, AlertState.ACKNOWLEDGED):
+            return log.warning("Ignored an acknowledgement of an unknown or closed alert")
+        if post_id and not is_first_reading(active.alert, post_id):
+            return None
+        match take_tap(active.alert, tap, self.caregivers, self._now()):
+            case Outcome.ANSWERED:
+                self._enter(active, AlertState.ACKNOWLEDGED)
+            case Outcome.WITHDRAWN:  # The round stays, so that the others' buttons still work.
+                self._enter(active, AlertState.RAISED, is_same_round=True)
+            case Outcome.PASSED_ON:
+                log.info("Alert %s is passed on", active.alert.id)
+                self._dispatcher.pass_on(active, tap.name)
+            case Outcome.NOTHING:
+                log.warning("Ignored a repeated acknowledgement of alert %s", active.alert.id)
+                self._dispatcher.note(active)
+        return await self._dispatcher.stored()
 
     async def answer(self, active: ActiveAlert, *, yes: bool) -> None:
         """The patient's clear answer to "Shall I call someone?" or "Did help come?"."""
@@ -244,25 +235,14 @@ class AlertManager:
         return words[:_MAX_WORDS_CHARACTERS] if words and self._share_words else None
 
     def _join(self, active: ActiveAlert, call: Alert) -> None:
-        alert = active.alert
+        alert, about = active.alert, active.alert.about
         if call.fault:
             return
-        graver, said_again = call.severity.rank < alert.severity.rank, alert.corrected
-        alert.corrected = False
-        if call.words:
-            alert.words, alert.utterance_id = call.words, call.utterance_id
-        names_another = call.audience.first not in (None, alert.audience.first)
-        alert.about, alert.audience = call.about or alert.about, call.audience if names_another else alert.audience
-        if graver:
-            alert.severity = call.severity
-        # Someone who asks again should not wait out the hours that the first call has backed off to.
-        is_plea = call.subject is None or call.kind is AlertKind.REQUEST
-        renewed = is_plea and call.severity is alert.severity and active.paging and active.paging.resting
-        if AlertState.RAISED in (alert.state, call.state) and (
-            graver or said_again or renewed or names_another or not alert.public
-        ):
+        if merge(call, alert, is_backed_off=bool(active.paging and active.paging.resting)):
             alert.delivery.turns = 0
             self._enter(active, AlertState.RAISED)
+        elif alert.kind is AlertKind.HELP and alert.about != about:
+            self._dispatcher.send_update(active)
         else:
             self._dispatcher.publish(active)
 
@@ -270,18 +250,20 @@ class AlertManager:
         self._enter(active, state)
         await self._dispatcher.stored()
 
-    def _enter(self, active: ActiveAlert, state: AlertState) -> None:
+    def _enter(self, active: ActiveAlert, state: AlertState, *, is_same_round: bool = False) -> None:
         alert, is_new_state = active.alert, state is not active.alert.state
         if state is AlertState.RAISED and alert.state is AlertState.ACKNOWLEDGED:
-            alert.round, alert.by, alert.delivery.turns = alert.round + 1, None, 0
+            alert.by, alert.delivery.turns = None, 0
+            if not is_same_round:
+                alert.round, alert.not_coming = alert.round + 1, []
         if is_new_state:
-            alert.state, alert.changed_at = state, self._now()
+            alert.state, alert.changed_at, alert.refined = state, self._now(), False
         log.info("Alert %s (%s, %s) is %s", alert.id, alert.fault or alert.kind, alert.severity, state)
         active.checking = False
         active.stop_timer()
         if state is AlertState.ASKING:
             self._raise_unless_answered(active)
-        elif state is AlertState.ACKNOWLEDGED and alert.kind is AlertKind.HELP and alert.open:
+        elif _awaits_help(alert):
             # Clamped, as a board with no battery clock may have jumped either way.
             left = CHECK_AFTER_SECONDS - (self._now() - alert.changed_at).total_seconds()
             active.start_timer(min(max(left, RESEND_SECONDS), CHECK_AFTER_SECONDS), lambda: self._check(active))
@@ -302,9 +284,5 @@ class AlertManager:
             self.call_nowait(AlertKind.DEVICE, Severity.ROUTINE, fault=Fault.ALERTS)
 
 
-def _joins(call: Alert, alert: Alert) -> bool:
-    """A fault is one alert for as long as it lasts. A cry for help, or one subject, is one whatever its severity."""
-    unanswered = alert.open and (alert.state is not AlertState.ACKNOWLEDGED or alert.fault is not None)
-    same_matter = (call.kind, call.fault, call.subject) == (alert.kind, alert.fault, alert.subject)
-    any_severity = call.kind is AlertKind.HELP or call.subject is not None
-    return unanswered and same_matter and (any_severity or call.severity is alert.severity)
+def _awaits_help(alert: Alert) -> bool:
+    return alert.state is AlertState.ACKNOWLEDGED and alert.kind is AlertKind.HELP and alert.open

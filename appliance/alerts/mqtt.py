@@ -123,21 +123,21 @@ class MqttChannel:
             return log.warning("Ignored a retained acknowledgement")
         acknowledgement = parse_acknowledgement(bytes(message.payload))
         if acknowledgement and acknowledgement.id == GRAVEST:
-            acknowledgement = self._of_the_gravest(acknowledgement.by)
+            acknowledgement = self._of_the_gravest(acknowledgement)
         if acknowledgement and self.acknowledgements.full():
             log.warning("Ignored an acknowledgement: %d are waiting", _MOST_ACKNOWLEDGEMENTS)
         elif acknowledgement:
             self.acknowledgements.put_nowait(acknowledgement)
         return None
 
-    def _of_the_gravest(self, by: str | None) -> Acknowledgement | None:
+    def _of_the_gravest(self, tap: Acknowledgement) -> Acknowledgement | None:
         """Only of what has arrived: a press that the broker kept for us must not answer a call that nobody has seen."""
         seen = [sent.alert for sent in self._sent.values() if sent.arrived and sent.alert.state is AlertState.RAISED]
         if not seen:
             log.warning("Ignored an acknowledgement, as no alert awaits one")
             return None
         alert = min(seen, key=lambda alert: (alert.severity.rank, alert.raised_at))
-        return Acknowledgement(id=alert.id, by=by, round=alert.round)
+        return tap.model_copy(update={"id": alert.id, "round": alert.round})
 
 
 def client_id(device_id: str) -> str:

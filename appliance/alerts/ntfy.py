@@ -1,4 +1,4 @@
-"""Posting to ntfy, and hearing "I'm coming": the button posts to a second topic, which the device follows."""
+"""Posting to ntfy, and hearing a tap: a button posts to a second topic, which the device follows."""
 
 import asyncio
 import base64
@@ -19,7 +19,8 @@ from pydantic import BaseModel, ValidationError
 
 from appliance.alerts.push import PushError, UrlPush, refusal
 from appliance.alerts.push_content import Button, PushContent
-from appliance.domain.alert import Alert, AlertKind, AlertState, Severity
+from appliance.card.addresses import host_of, is_indoors
+from appliance.domain.alert import IN_EMERGENCY, Alert, AlertKind, AlertState, Severity
 from appliance.domain.errors import BedsideError
 from appliance.domain.tasks import retry
 
@@ -31,6 +32,18 @@ _DAILY_QUOTA_SPENT = 42908
 _SAME_METHOD_REDIRECTS = (307, 308)
 _READ_SECONDS = 100.0  # ntfy sends a keepalive every 45 s.
 _LONGEST_RETRY_SECONDS = 60.0
+_EMPTY_POST = "triggered"
+# From "Send test notification". Android's is translated, but like the iPhone's it has a title and names ntfy.
+_TEST_POSTS = (
+    "This is a test notification from the",
+    "Hello friend, this is a test notification",
+    "So I heard you like ntfy?",
+    "It's almost like you want to hear what I have to say.",
+    "already. Boy oh boy, where did the time go?",
+    "There are nine million bicycles in Beijing",
+    "I'm really excited that you're trying out ntfy.",
+    "It's interesting to hear what people use ntfy for.",
+)
 
 
 class _Reply(BaseModel):
@@ -39,9 +52,18 @@ class _Reply(BaseModel):
     event: str = ""
     id: str = ""
     topic: str = ""
+    title: str = ""
     message: str = ""
+    encoding: str = ""
+    attachment: dict[str, Any] | None = None
     time: int = 0
     code: int = 0
+
+    @property
+    def is_typed(self) -> bool:
+        """By a person. A file's text may be an app's own, in any language, so none is taken."""
+        is_test = any(part in self.message for part in _TEST_POSTS) or (self.title and "ntfy" in self.message.lower())
+        return not (self.attachment or self.encoding or is_test or self.message == _EMPTY_POST)
 
 
 @dataclass(frozen=True)
@@ -52,12 +74,13 @@ class ReplyTopic:
 
 
 class NtfyPush(UrlPush):
-    """The URL is Apprise's, and Apprise reads it. `replies` is where the "I'm coming" button posts.
+    """The URL is Apprise's, and Apprise reads it. `replies` is where the buttons post.
 
-    `messages` is where the caregiver may post something to be spoken.
+    `messages` is where the caregiver may post something to be spoken. `outside` is the server's address for phones,
+    which the buttons use if the URL's works only indoors.
     """
 
-    def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent]) -> None:
+    def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent], outside: str | None) -> None:
         super().__init__(url, caregiver, compose)
         options = _options(self._url)
         service: Any = NotifyNtfy(**options)
@@ -70,6 +93,8 @@ class NtfyPush(UrlPush):
         self._extras = {key: value for key, value in extras.items() if value}
         reply_url = f"{self._server}/{self._topics[0][:58]}-reply"
         self.replies = ReplyTopic(reply_url, tuple(_login(service).items()), service.verify_certificate)
+        is_moved = outside and is_indoors(host_of(self._server))
+        self.button_url = f"{outside}{reply_url.rpartition('/')[2]}" if is_moved else reply_url
         self.messages = replace(self.replies, url=f"{self._server}/{self._topics[0][:58]}-say")
 
     async def _post(self, alert: Alert) -> None:
@@ -112,21 +137,21 @@ class NtfyPush(UrlPush):
     def _action(self, button: Button) -> dict[str, Any]:
         if button.link:
             return {"action": "view", "label": button.label, "url": button.link}
-        request = {"url": self.replies.url, "body": button.reply, "headers": dict(self.replies.headers)}
+        request = {"url": self.button_url, "body": button.reply, "headers": dict(self.replies.headers)}
         return {"action": "http", "label": button.label, "clear": True} | request
 
 
 def _priority(alert: Alert) -> int:
-    if alert.kind is AlertKind.TALK:
-        return _PRIORITIES[Severity.ROUTINE]  # The patient is waiting.
+    if alert.kind is AlertKind.TALK or alert.about == IN_EMERGENCY:
+        return _PRIORITIES[Severity.ROUTINE]  # Someone is waiting.
     if alert.is_sent_once or alert.kind is AlertKind.DIGEST:
         return _UPDATE_PRIORITY
     priority = _PRIORITIES[alert.severity]
-    return priority if alert.state is AlertState.RAISED else min(priority, _UPDATE_PRIORITY)
+    return priority if alert.state is AlertState.RAISED or alert.refined else min(priority, _UPDATE_PRIORITY)
 
 
 class TopicFollower:
-    """`take` gets each post's id and text."""
+    """`take` gets the id and text of each post, but for those that ntfy or its apps wrote."""
 
     def __init__(self, topic: ReplyTopic, take: Callable[[str, str], Awaitable[None]]) -> None:
         self._topic, self._take_post = topic, take
@@ -161,10 +186,12 @@ class TopicFollower:
 
     async def _take(self, reply: _Reply) -> None:
         if reply.event == "message" and reply.id not in self._seen:
-            if reply.topic in ("", self._topic.url.rpartition("/")[2]):
+            if reply.topic not in ("", self._topic.url.rpartition("/")[2]):
+                log.warning("Refused a post from an ntfy topic that is not on the card")
+            elif reply.is_typed:
                 await self._take_post(reply.id, reply.message)
             else:
-                log.warning("Refused a post from an ntfy topic that is not on the card")
+                log.warning("Passed over an ntfy post that is a test, a file or empty")
             self._seen.append(reply.id)
 
 

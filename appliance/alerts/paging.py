@@ -72,10 +72,14 @@ class Paging:
 
     def stop(self) -> None:
         """A push that is under way may still arrive, so its caregiver must hear what follows."""
-        for caregiver in self._in_flight:
-            self._alert.delivery.note_told(caregiver.name)
+        for name in self.under_way:
+            self._alert.delivery.note_told(name)
         for delivery in self._deliveries.values():
             delivery.cancel()
+
+    @property
+    def under_way(self) -> list[str]:
+        return [caregiver.name for caregiver in self._in_flight]
 
     @property
     def calling(self) -> Caregiver | None:
@@ -89,16 +93,23 @@ class Paging:
         return self._broker_tried.is_set() and (self._called or not self._caregivers)
 
     async def run(self) -> None:
-        failures = 0
+        called, has_reached = 0, False
         async with background_tasks() as tasks:
             for caregiver in self._laps():
-                failures = 0 if await self._call(caregiver, tasks) else failures + 1
-                if 0 < failures < len(self._caregivers):
-                    continue  # No use waiting two minutes for someone who was never told.
-                if failures:
+                is_far = self._is_too_far(caregiver)
+                has_it = await self._call(caregiver, tasks)
+                called, has_reached = called + 1, has_reached or has_it
+                if (is_far or not has_it) and called < len(self._caregivers):
+                    continue  # No use waiting two minutes for someone who was never told, or cannot come.
+                if not has_reached:
                     self._now_calling(next((each for each in self._caregivers if not each.pushes), None))
                 await self._wait_for_an_answer()
-                failures = 0
+                called, has_reached = 0, False
+
+    def _is_too_far(self, caregiver: Caregiver) -> bool:
+        """While someone near has yet to be told."""
+        untold = (each for each in self._caregivers if each.pushes and each.name not in self._alert.delivery.told)
+        return self._alert.needs_someone_there and not caregiver.near and any(each.near for each in untold)
 
     def _laps(self) -> Iterator[Caregiver]:
         """Who is on duty may change from one to the next."""

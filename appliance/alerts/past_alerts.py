@@ -17,7 +17,7 @@ async def keep_alerts(alerts: Iterable[Alert], events: EventLog) -> None:
             # A concern or a message has an event of its own. A flag's words are more than what was said.
             id_, words = alert.utterance_id, None if alert.kind in _HAVE_OWN_EVENTS else alert.words
             said = Utterance(id_, alert.raised_at, words) if id_ and words else None
-            details = alert.model_dump(mode="json", exclude={"delivery"})
+            details = alert.model_dump(mode="json", exclude={"delivery", "heard"})
             details["words"] = None if said and alert.kind is not AlertKind.ANSWER else words
             await events.keep(Event(key=alert.id, at=alert.raised_at, kind=EventKind.ALERT, said=said, details=details))
 
@@ -28,7 +28,7 @@ async def follow_alerts(manager: AlertManager, events: EventLog) -> None:
 
     def current() -> dict[str, object]:
         alerts = (active.alert for active in manager.active_alerts.values())
-        return {each.id: (each.state, each.severity, each.round, each.words, each.by) for each in alerts}
+        return {each.id: (each.state, each.severity, each.round, each.words, each.by, each.about) for each in alerts}
 
     while True:
         now = current()

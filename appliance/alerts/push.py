@@ -43,11 +43,13 @@ class UrlPush(ABC):
     """`problem` is why the last send failed, if it did."""
 
     def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent]) -> None:
-        self.label = _label(url, caregiver)
+        self.label = f"{caregiver}'s push URL ({url.partition(':')[0][:12]}:…)"
         self.problem = ""
         self._url, self._compose = url.strip(), compose
         self._not_before = self._emergency_not_before = 0.0
-        check_url(url, caregiver)
+        service = Apprise.instantiate(self._url)
+        if service is None or (is_ntfy(self._url) and not getattr(service, "topics", None)):
+            raise BedsideError(f"{self.label} is not one that Apprise knows", "Correct it as docs/alerts.md shows")
 
     async def send(self, alert: Alert) -> bool:
         """The refusal of a lesser push never holds an emergency back."""
@@ -122,17 +124,6 @@ class ApprisePush(UrlPush):
         if status := re.search(r"error=(\d{3})", "\n".join(warnings)):  # Apprise's result does not hold it.
             raise refusal(int(status[1]))
         raise PushError("the server could not be reached, or its certificate is not trusted")
-
-
-def check_url(url: str, caregiver: str) -> None:
-    service = Apprise.instantiate(url.strip())
-    if service is None or (is_ntfy(url) and not getattr(service, "topics", None)):
-        cause = f"{_label(url, caregiver)} is not one that Apprise knows"
-        raise BedsideError(cause, "Correct it as docs/alerts.md shows")
-
-
-def _label(url: str, caregiver: str) -> str:
-    return f"{caregiver}'s push URL ({url.partition(':')[0][:12]}:…)"
 
 
 def is_ntfy(url: str) -> bool:

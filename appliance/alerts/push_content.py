@@ -1,12 +1,11 @@
 """What one caregiver's push holds: its words, where a tap on it leads, and its buttons."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from appliance.domain.alert import Alert, AlertKind, AlertState
 from appliance.language.packs.push_text import push_text
-
-_NOT_ON_THE_PAGE = (AlertKind.WELL, AlertKind.DIGEST)
 
 
 @dataclass(frozen=True)
@@ -37,19 +36,23 @@ class PushComposer:
     takes_calls: bool = False
 
     def __call__(self, alert: Alert) -> PushContent:
-        return PushContent(*push_text(alert, self.patient, self.labels), self._link(alert), self._buttons(alert))
+        title, text = push_text(alert, self.patient, self.labels, self.caregiver)
+        return PushContent(title, text, self.page and self.page + _place(alert), tuple(self._buttons(alert)))
 
-    def _link(self, alert: Alert) -> str:
-        place = (
-            "#talk" if alert.kind is AlertKind.TALK else "" if alert.kind in _NOT_ON_THE_PAGE else f"#alert/{alert.id}"
-        )
-        return self.page and self.page + place
-
-    def _buttons(self, alert: Alert) -> tuple[Button, ...]:
-        buttons = []
+    def _buttons(self, alert: Alert) -> Iterator[Button]:
+        """An iPhone keeps only the newest set, so a push that needs no answer has none."""
+        if not alert.open or (alert.is_sent_once and alert.kind is not AlertKind.TALK):
+            return
+        reply = {"id": alert.id, "by": self.caregiver, "round": alert.round}
         if alert.state is AlertState.RAISED and not alert.is_sent_once:
-            reply = {"id": alert.id, "by": self.caregiver, "round": alert.round}
-            buttons.append(Button(self.labels["button"], json.dumps(reply)))
-        if self.page and self.takes_calls and alert.open and not alert.fault:
-            buttons.append(Button(self.labels["button_talk"], link=f"{self.page}#talk"))
-        return tuple(buttons)
+            yield Button(self.labels["button_seen" if alert.fault else "button"], json.dumps(reply))
+        if alert.state is AlertState.RAISED and alert.can_be_passed_on:
+            yield Button(self.labels["button_decline"], json.dumps(reply | {"coming": False}))
+        if self.page and self.takes_calls and not alert.fault:
+            yield Button(self.labels["button_talk"], link=f"{self.page}#talk")
+
+
+def _place(alert: Alert) -> str:
+    if alert.kind is AlertKind.TALK:
+        return "#talk"
+    return "" if alert.kind in (AlertKind.WELL, AlertKind.DIGEST) else f"#alert/{alert.id}"

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 from appliance.alerts.channels import Push
 from appliance.alerts.history import History
-from appliance.domain.alert import Alert, AlertState, Severity
+from appliance.domain.alert import IN_EMERGENCY, Alert, AlertState, Severity
 from appliance.domain.tasks import contained
 
 log = logging.getLogger(__name__)
@@ -34,6 +34,8 @@ class PushQuota:
         sent = self._history.pushes_within(_DAY, now)
         if alert.severity is Severity.EMERGENCY:
             allowed = not repeat or sent < _EMERGENCY_REPEAT or self._take_hourly_repeat(now)
+        elif alert.about == IN_EMERGENCY:
+            allowed = sent < _EMERGENCY_REPEAT
         elif repeat:
             allowed = sent < _ROUTINE_REPEAT
         elif alert.fault:

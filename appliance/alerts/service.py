@@ -17,7 +17,7 @@ from appliance.alerts.mqtt import MqttChannel
 from appliance.alerts.ntfy import NtfyPush, TopicFollower
 from appliance.alerts.push import ApprisePush, UrlPush, is_ntfy
 from appliance.alerts.push_content import PushComposer
-from appliance.card.addresses import host_of, is_loopback
+from appliance.card.addresses import host_of, is_indoors, is_loopback
 from appliance.card.settings import Settings
 from appliance.domain.alert import AlertState
 from appliance.domain.errors import BedsideError
@@ -79,16 +79,24 @@ async def running_alerts(
 def open_push(settings: Settings, caregiver: str, url: str) -> UrlPush:
     who, labels = settings.patient.name or settings.device.id, load_pack(settings.patient.language).push
     compose = PushComposer(who, caregiver, labels, page_for(settings, url), bool(settings.web and settings.web.calls))
-    return (NtfyPush if is_ntfy(url) else ApprisePush)(url, caregiver, compose)
+    if is_ntfy(url):
+        return NtfyPush(url, caregiver, compose, settings.alerts.ntfy_address)
+    return ApprisePush(url, caregiver, compose)
 
 
 def page_for(settings: Settings, url: str) -> str:
     """The care page's address, for a push to that URL. A link to loopback is of use only on this machine."""
     page = settings.web.page_address if settings.web else ""
     with suppress(ValueError):  # Apprise's URLs are looser than the standard's.
-        if is_loopback(host_of(url.strip())):
+        if is_loopback(host_of(url.strip())) and not settings.alerts.ntfy_address:
             return page
     return "" if is_loopback(host_of(page)) else page
+
+
+def indoor_buttons(settings: Settings, caregiver: str, url: str) -> str | None:
+    """The host to which that URL's buttons post, if a phone cannot reach it from outside the house."""
+    push = open_push(settings, caregiver, url)
+    return host if isinstance(push, NtfyPush) and is_indoors(host := host_of(push.button_url)) else None
 
 
 def warn_of_gaps(settings: Settings, alerts: Alerts) -> None:
@@ -96,6 +104,11 @@ def warn_of_gaps(settings: Settings, alerts: Alerts) -> None:
         log.warning("No caregiver is set up. Add [[caregivers]] to bedside.toml, as docs/alerts.md shows.")
     elif not (alerts.can_be_acknowledged or settings.web):
         log.warning("No caregiver can acknowledge an alert, so each will repeat. Give one an ntfy URL, or add [mqtt].")
+    buttons = (
+        push.button_url for each in alerts.manager.caregivers for push in each.pushes if isinstance(push, NtfyPush)
+    )
+    if any(is_indoors(host_of(url)) for url in buttons):
+        log.warning("A push's buttons will not work outside the house. Add [alerts] ntfy_address.")
     if not settings.mqtt and not settings.alerts.heartbeat:
         log.warning(
             "Nothing watches this device, so nobody would learn that it died. Add [mqtt] or [alerts] heartbeat."
@@ -110,7 +123,8 @@ def _caregivers(settings: Settings) -> Iterator[Caregiver]:
             with contained(f"Setting up a push to {caregiver.name}"):
                 pushes[url] = open_push(settings, caregiver.name, url)
         shared = [push for url, push in pushes.items() if _address(url) in others]
-        yield Caregiver(caregiver.name, list(pushes.values()), caregiver.gets, caregiver.hours, shared)
+        near = settings.lives_near(caregiver)
+        yield Caregiver(caregiver.name, list(pushes.values()), caregiver.gets, caregiver.hours, shared, near)
 
 
 def _address(url: str) -> str:
@@ -118,9 +132,9 @@ def _address(url: str) -> str:
     return url.strip().partition("://")[2].partition("?")[0].rpartition("@")[2].strip("/").lower()
 
 
-async def _acknowledge(manager: AlertManager, _: str, text: str) -> None:
+async def _acknowledge(manager: AlertManager, post_id: str, text: str) -> None:
     if acknowledgement := parse_acknowledgement(text.encode()):
-        await manager.acknowledge(acknowledgement)
+        await manager.acknowledge(acknowledgement, post_id)
 
 
 def _broker(settings: Settings, daemon: bool) -> MqttChannel | None:
@@ -146,10 +160,11 @@ async def _resend_when_due(broker: MqttChannel, manager: AlertManager) -> None:
 
 
 async def _follow(follower: TopicFollower, manager: AlertManager) -> None:
-    """ntfy is followed only while an alert awaits a reply."""
+    """ntfy is followed only while an alert awaits a reply, or someone who is coming may yet say that they cannot."""
 
     def awaited() -> bool:
-        return any(active.alert.state is AlertState.RAISED for active in manager.active_alerts.values())
+        alerts = (active.alert for active in manager.active_alerts.values())
+        return any(a.state is AlertState.RAISED or (a.state is AlertState.ACKNOWLEDGED and a.is_a_call) for a in alerts)
 
     while True:
         await manager.until(awaited)

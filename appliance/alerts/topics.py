@@ -20,6 +20,8 @@ def payload(alert: Alert, *, repeat: bool = False) -> str:
     extras = alert.model_dump(mode="json", include={"fault", "words", "by", "about"}, exclude_none=True)
     if alert.audience.only:  # A topic has many readers.
         extras = {key: value for key, value in extras.items() if key != "words"} | {"to": alert.audience.only}
+    if alert.not_coming:
+        extras["not_coming"] = {each.name: each.reason for each in alert.not_coming}
     extras |= {key: True for key, holds in {"corrected": alert.corrected, "repeat": repeat}.items() if holds}
     fields = alert.model_dump(mode="json", include={"id", "kind", "severity", "state"})
     return json.dumps(fields | {"raised_at": alert.raised_at.isoformat(timespec="seconds")} | extras)

@@ -8,6 +8,8 @@ from pydantic import AfterValidator, HttpUrl, TypeAdapter, ValidationError
 
 from appliance.card.problems import SlipError
 
+_HOME_DOMAINS = (".local", ".lan", ".home", ".home.arpa", ".internal", ".fritz.box")
+
 
 def _address(typed: str) -> str:
     """With no scheme, it is HTTPS. It ends in a slash."""
@@ -26,6 +28,14 @@ Address = Annotated[str, AfterValidator(_address)]
 
 def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
+
+
+def is_indoors(host: str) -> bool:
+    """Whether only the home's own network leads to it. Tailscale's addresses are neither private nor global."""
+    try:
+        return ip_address(host).is_private
+    except ValueError:
+        return "." not in host or host.lower().endswith(_HOME_DOMAINS)
 
 
 def is_loopback(host: str) -> bool:

@@ -11,6 +11,7 @@ from appliance.card.files import lower_keys
 from appliance.card.problems import SlipError, quoted
 from appliance.card.schedule.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
 from appliance.card.section import Section
+from appliance.card.spelling import as_boolean
 from appliance.card.upkeep import Gpio, Storage
 from appliance.domain.alert import AlertKind
 from appliance.domain.form import Text
@@ -93,6 +94,11 @@ def _alert_kind(word: str) -> AlertKind:
     return AlertKind(kind)
 
 
+def _yes_or_no(typed: object) -> object:
+    meant = as_boolean(typed) if isinstance(typed, str) else None
+    return typed if meant is None else meant
+
+
 class Caregiver(Section, frozen=True):
     """With no `gets`, they get every kind. Neither that nor `hours` keeps an emergency from them."""
 
@@ -102,6 +108,7 @@ class Caregiver(Section, frozen=True):
     gets: Annotated[tuple[Annotated[str, AfterValidator(_alert_kind)], ...], Listed] = ()
     hours: Annotated[Hours | None, BeforeValidator(read_hours)] = None
     may_message: bool = False
+    near: Annotated[bool | None, BeforeValidator(_yes_or_no)] = None
 
 
 class Alerts(Section, frozen=True):
@@ -110,6 +117,7 @@ class Alerts(Section, frozen=True):
     all_is_well: bool = False
     digest: Time | None = None
     mistreatment_to: Text | None = None
+    ntfy_address: Address | None = None
 
 
 class Companion(Section, frozen=True):
@@ -200,6 +208,10 @@ class Settings(Section, frozen=True):
         settings = self.model_copy()
         settings._held = held  # type: ignore[misc]
         return settings
+
+    def lives_near(self, caregiver: Caregiver) -> bool:
+        """Once the card says that anyone does, those of whom it says nothing do not."""
+        return not any(each.near for each in self.caregivers) if caregiver.near is None else caregiver.near
 
     @property
     def can_call_out(self) -> bool:

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypedDict
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 LOOK_IN = "look_in"  # What a request is `about` when the device makes it, after a hint that was never cleared up.
+IN_EMERGENCY = "in_emergency"  # What a message is `about` when it is a reply that was not read back.
 
 
 class AlertKind(StrEnum):
@@ -64,15 +65,36 @@ class Delivery(BaseModel):
     """By name: who has had a push about an alert, and who has yet to hear of its last change.
 
     `turns` counts the times that a caregiver was called in this round, so that a restart does not undo the back-off.
+    `posts` are the ids of the taps that have come through ntfy.
     """
 
     told: list[str] = []
     to_update: list[str] = []
     turns: int = 0
+    posts: list[str] = []
 
     def note_told(self, name: str) -> None:
         if name not in self.told:
             self.told.append(name)
+
+
+class Reason(StrEnum):
+    DECLINED = "declined"
+    FAR = "far"
+
+
+class NotComing(BaseModel, frozen=True):
+    """A caregiver who has answered, but will not be in the room."""
+
+    name: str
+    reason: Reason
+    at: datetime
+
+
+class Heard(BaseModel, frozen=True):
+    words: str
+    utterance_id: str | None
+    at: datetime
 
 
 class Audience(BaseModel, frozen=True):
@@ -86,11 +108,26 @@ class Audience(BaseModel, frozen=True):
     confidential: bool = False
 
 
+class Details(TypedDict, total=False):
+    """What whoever raises an alert may say of it. With `ask_first`, the patient is asked "Shall I call someone?"."""
+
+    words: str
+    utterance_id: str | None
+    fault: Fault | None
+    ask_first: bool
+    subject: str | None
+    about: str | None
+    audience: Audience | None
+
+
 class Alert(BaseModel):
     """`round` counts the times it was raised, so that an old "I'm coming" cannot answer a new round.
 
     Alerts with different `subject`s never join. `corrected` means that the answer which raised it was changed.
-    `about` is a form's name, or the kind of a request or a concern. It is never a mood, and needs no `share_words`.
+    `about` is a form's name, or the kind of an emergency, a request or a concern. It is never a mood, and needs no
+    `share_words`. It was `refined` if later words changed it.
+
+    `words` may leave the device. What was `heard` of a call is for the care page alone.
     """
 
     id: str
@@ -108,6 +145,9 @@ class Alert(BaseModel):
     subject: str | None = None
     corrected: bool = False
     about: str | None = None
+    refined: bool = False
+    heard: list[Heard] = Field(default=[], repr=False)
+    not_coming: list[NotComing] = []
     audience: Audience = Audience()
     delivery: Delivery = Delivery()
 
@@ -115,6 +155,19 @@ class Alert(BaseModel):
     def is_sent_once(self) -> bool:
         """It is done with as soon as a caregiver's phone has it."""
         return self.kind in (AlertKind.MESSAGE, AlertKind.CONCERN, AlertKind.TALK) and self.severity is Severity.LOW
+
+    @property
+    def is_a_call(self) -> bool:
+        """The patient's own."""
+        return self.kind in (AlertKind.HELP, AlertKind.REQUEST)
+
+    @property
+    def needs_someone_there(self) -> bool:
+        return self.is_a_call or (self.kind, self.severity) == (AlertKind.ANSWER, Severity.EMERGENCY)
+
+    @property
+    def can_be_passed_on(self) -> bool:
+        return not (self.fault or self.audience.only or self.is_sent_once)
 
     @property
     def open(self) -> bool:
@@ -128,13 +181,17 @@ class Alert(BaseModel):
     def public(self) -> bool:
         return self.state not in (AlertState.ASKING, AlertState.DECLINED)
 
+    def is_not_coming(self, name: str | None) -> bool:
+        return any(is_same_name(each.name, name) for each in self.not_coming)
+
     def is_for(self, viewer: str) -> bool:
         """`viewer` is the name on a caregiver's own token, or empty."""
         return not self.audience.confidential or is_same_name(self.audience.only, viewer)
 
     def shown(self, viewer: str = "") -> dict[str, Any]:
         """As JSON, without the device's own bookkeeping."""
-        fields = self.model_dump(mode="json", exclude={"published", "subject", "delivery", "audience", "utterance_id"})
+        own = {"published", "subject", "delivery", "audience", "utterance_id", "refined", "heard", "not_coming"}
+        fields = self.model_dump(mode="json", exclude=own)
         only = self.audience.only
         return fields | {"to": only} | ({"words": None} if only and not is_same_name(only, viewer) else {})
 

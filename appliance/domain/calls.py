@@ -43,7 +43,10 @@ class CallQuestion:
 
 @dataclass(frozen=True)
 class OpenCalls:
-    """Alerts by id. `doubted` says that one is for a cry that seemed to come from a programme."""
+    """Alerts by id. `doubted` says that one is for a cry that seemed to come from a programme.
+
+    A caregiver is `in_touch` when every emergency is answered, and the patient's words go straight to them.
+    """
 
     emergencies: tuple[str, ...] = ()
     requests: tuple[str, ...] = ()
@@ -51,6 +54,7 @@ class OpenCalls:
     doubted: bool = False
     question: CallQuestion | None = None
     last_call_ended: float = float("-inf")
+    in_touch: bool = False
 
 
 @dataclass(frozen=True)

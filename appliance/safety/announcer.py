@@ -113,6 +113,8 @@ class Announcer:
             return News("checking", count=alert.round, question=questions[Asks.HAS_HELP_COME])
         if alert.state is AlertState.ASKING:
             return News("asking_again" if active.asked_again else "asking", question=questions[Asks.SHALL_I_CALL])
+        if alert.state is AlertState.ACKNOWLEDGED and alert.is_not_coming(alert.by):
+            return News("not_coming_far", alert.by or "")
         if alert.state is AlertState.ACKNOWLEDGED:
             return News("seen", alert.by) if alert.by else News("seen_by_someone")
         if paging is None:
@@ -124,4 +126,7 @@ class Announcer:
         # Someone on the floor hears every two minutes that the device has not given up.
         count = paging.waits if alert.id in self._calls.emergencies else 0
         key = "looking_in" if alert.about == LOOK_IN else "calling"
-        return News(key, paging.calling.name, count) if paging.calling else News("unreachable", "", count)
+        name = paging.calling.name if paging.calling else ""
+        key = "unreachable" if not name else "nobody_coming" if alert.is_not_coming(name) else key
+        answers = [self._words[f"not_coming_{each.reason}"].format(name=each.name) for each in alert.not_coming]
+        return News(key, count=count, text=" ".join([*answers, self._words[key].format(name=name)]))

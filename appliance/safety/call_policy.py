@@ -2,7 +2,8 @@
 
     a plain cry     calls at once, in any voice, even from part of a sentence. Only in a running programme, in a voice
                     that is surely another's, does it ask first; then a second cry calls
-    a hint          asks "Shall I call someone?". From such a programme it is ignored, as is everything below
+    a hint          asks "Shall I call someone?". From such a programme it is ignored, as is everything below. Said to a
+                    caregiver who is in touch, it is theirs to judge
     a request       raises a routine alert, beside any hint or cry
     then, of a call that is open: an answer to the device's question, a wish to cancel, or "is anyone coming?"
 
@@ -88,7 +89,8 @@ def decide(turn: UserTurn, says: Says, calls: OpenCalls) -> list[Action]:
         return _trouble(calls, ask_first=False, is_new=is_new) + actions
     if turn.partial or from_programme or not turn.text:
         return []
-    if turn.need.urgency is Urgency.POSSIBLE:
+    is_theirs_to_judge = calls.in_touch and turn.is_the_patients and not (turn.confidential or question)
+    if turn.need.urgency is Urgency.POSSIBLE and not is_theirs_to_judge:
         if not (question and question.asks is Asks.SHALL_I_CALL):
             return actions + _trouble(calls, ask_first=True, is_new=is_new)
         if _began_after(turn, question) and Says.NO not in says:

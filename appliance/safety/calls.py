@@ -5,8 +5,9 @@ from collections.abc import Iterable
 
 from appliance.alerts.active import ActiveAlert
 from appliance.alerts.manager import ASK_SECONDS, AlertManager
-from appliance.domain.alert import LOOK_IN, AlertKind, AlertState, Severity
+from appliance.domain.alert import LOOK_IN, Alert, AlertKind, AlertState, Severity
 from appliance.domain.calls import Asks, CallQuestion
+from appliance.domain.emergency import EmergencyKind
 
 _STANDING = (AlertState.ASKING, AlertState.RAISED, AlertState.ACKNOWLEDGED)
 
@@ -19,14 +20,15 @@ class PatientCalls:
         self._offer: CallQuestion | None = None
         self._offer_lapses: asyncio.TimerHandle | None = None
         self._count = 0
+        self._reply_due_by = float("-inf")
+        self._reply_about: list[Alert] = []
 
     @property
     def all(self) -> dict[str, ActiveAlert]:
-        kinds = (AlertKind.HELP, AlertKind.REQUEST)
         return {
             id_: active
             for id_, active in self.manager.active_alerts.items()
-            if active.alert.kind in kinds
+            if active.alert.is_a_call
             and not (active.alert.state is AlertState.DECLINED and active.alert.about == LOOK_IN)
         }
 
@@ -44,8 +46,36 @@ class PatientCalls:
         return self._public(Severity.ROUTINE)
 
     @property
+    def all_emergencies(self) -> list[Alert]:
+        """With any that a form's answer raised."""
+        alerts = (active.alert for active in self.manager.active_alerts.values())
+        return [a for a in alerts if a.open and a.public and a.needs_someone_there and a.severity is Severity.EMERGENCY]
+
+    @property
+    def awaits_reply(self) -> bool:
+        """Whether the patient's next words go straight to a caregiver who has written in an emergency."""
+        is_on = any(alert.state in _STANDING for alert in self._reply_about)
+        return is_on and asyncio.get_running_loop().time() < self._reply_due_by
+
+    @property
     def help_came(self) -> bool:
         return any(active.alert.state is AlertState.RESOLVED for active in self.all.values())
+
+    def is_about(self, kind: EmergencyKind) -> bool:
+        return any(alert.about == kind for alert in self.all_emergencies)
+
+    def await_reply(self, seconds: float) -> None:
+        self._reply_due_by = asyncio.get_running_loop().time() + seconds
+        self._reply_about = self.all_emergencies or self._reply_about
+
+    async def make_way(self, seconds: float) -> None:
+        """For a caregiver's message. A "no" to that must not end a call, so no question about one stays open."""
+        if self._offer:
+            self.end_offer(kept_open=True)
+        for active in self.open.values():
+            self.manager.put_off_check(active, seconds)
+            if active.alert.state is AlertState.ASKING:
+                await self.manager.answer(active, yes=True)
 
     def is_for_help(self, alerts: Iterable[str]) -> bool:
         return any(active.alert.kind is AlertKind.HELP for active in self.among(alerts))

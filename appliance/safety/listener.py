@@ -214,7 +214,8 @@ class Listener:
     async def _hear_dropped(self, dictation: Dictation, whole: bool) -> None:
         if (turn := await dictation.read()).text and whole:
             heard = await self._judge(turn)
-            if heard.about_a_call or (heard.turn.concerns and turn.is_the_patients):
+            is_wanted = heard.turn.concerns or self._screening.calls.awaits_reply
+            if heard.about_a_call or (is_wanted and turn.is_the_patients):
                 self._tell(heard)
 
     async def _hear_remark(self, segments: list[SpeechSegment]) -> None:

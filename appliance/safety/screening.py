@@ -1,7 +1,7 @@
 """Has each utterance assessed, and carries out what the call policy decides. It needs no records, session or skill."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from appliance.alerts.active import ActiveAlert
@@ -9,11 +9,15 @@ from appliance.alerts.manager import AlertManager
 from appliance.card.settings import Settings
 from appliance.domain.alert import AlertKind, AlertState, Audience, Severity
 from appliance.domain.calls import Asks, CallQuestion, OpenCalls, Says
+from appliance.domain.concern import Concern
+from appliance.domain.emergency import EmergencyKind, gravest_kind
+from appliance.domain.reading import Urgency
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import EVERYONE
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.call_replies import says_of_a_call
+from appliance.language.understanding.emergency_kinds import KindFinder
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.urgency import NeedFinder
@@ -36,10 +40,14 @@ from appliance.safety.calls import PatientCalls
 from appliance.sound.speech.expecting import names_on
 
 _PLAIN = Says.PLAIN_DECLINE | Says.PLAIN_CONFIRM | Says.PLAIN_CAME | Says.CANCEL
+_BARE_WORDS = 2
 
 
 class Screening:
-    """One for each patient. It judges by rules alone until it is given a finder with a model, and if that fails."""
+    """One for each patient. It judges by rules alone until it is given a finder with a model, and if that fails.
+
+    `on_heard` is told whenever the patient speaks in an emergency, to the device or not.
+    """
 
     def __init__(self, manager: AlertManager, settings: Settings) -> None:
         self.calls, self.manager = PatientCalls(manager), manager
@@ -51,6 +59,8 @@ class Screening:
         self._other_requests: dict[frozenset[str], str] = {}
         self._last_call_ended = float("-inf")
         self._asked_again: CallQuestion | None = None
+        self._kinds, self._last_call = KindFinder(self.pack), UserTurn()
+        self.on_heard: Callable[[], None] = lambda: None
 
     def use(self, reader: Reader, family_notes: Sequence[str] = ()) -> None:
         self.people = People(self._relations, family_notes, self.pack)
@@ -76,10 +86,14 @@ class Screening:
             question = replace(question, asked_again=True)
         checking = tuple(id_ for id_, active in calls.open.items() if active.checking)
         doubted = calls.is_for_help(calls.open.keys() - calls.emergencies)
-        situation = OpenCalls(calls.emergencies, calls.requests, checking, doubted, question, self._last_call_ended)
+        is_answered = {each.state for each in calls.all_emergencies} == {AlertState.ACKNOWLEDGED}
+        in_touch, ended = calls.awaits_reply and is_answered, self._last_call_ended
+        situation = OpenCalls(calls.emergencies, calls.requests, checking, doubted, question, ended, in_touch)
         actions = decide(turn, says, situation)
         for action in actions:
             await asyncio.shield(self._carry_out(action, turn, announcer))
+        if turn.text and turn.is_the_patients:
+            self._note_later_words(turn)
         return any(not isinstance(action, AskToLookIn) for action in actions)
 
     async def hear(self, turn: UserTurn, announcer: Announcer) -> bool:
@@ -91,6 +105,20 @@ class Screening:
                 announcer.remark(self.pack.talk.phrases["must_tell"][0].format(name=name))
             was_call |= bool(name)
         return was_call
+
+    def _note_later_words(self, turn: UserTurn) -> None:
+        """A plain cry is a new alert to whoever has answered the last, so they need no word of that one."""
+        if self.calls.all_emergencies:
+            self.on_heard()
+        for active in self.calls.among(self.calls.emergencies) if not turn.partial else ():
+            if active.alert.state is AlertState.RAISED or turn.need.urgency is not Urgency.URGENT:
+                self.manager.describe(active, self._kind_in(turn, active.alert.about))
+
+    def _kind_in(self, turn: UserTurn, known: str | None) -> EmergencyKind | None:
+        with contained("Telling what an emergency is"):
+            if not turn.is_the_programmes:
+                return self._kinds.find(turn.whole_text, known, wishes_to_die=Concern.WISH_TO_DIE in turn.concerns)
+        return gravest_kind(known)
 
     async def _carry_out(self, action: Action, turn: UserTurn, announcer: Announcer) -> None:
         calls, manager = self.calls, self.manager
@@ -127,7 +155,8 @@ class Screening:
         """Each thing that is asked for has an alert of its own."""
         is_help, is_private = call.kind is AlertKind.HELP, turn.audience is not EVERYONE
         self._undecided_hint = turn.id if is_help and is_private else self._undecided_hint
-        words = "" if turn.confidential or (is_private and not is_help) else turn.whole_text
+        words = self._words_of(call, turn) if is_help or not is_private else ""
+        known = gravest_kind(*(active.alert.about for active in self.calls.open.values()))
         return [
             await self.manager.call(
                 call.kind,
@@ -139,8 +168,19 @@ class Screening:
                 about=about,
                 audience=Audience(first=self._first_to_call(turn)),
             )
-            for subject, about in ([(None, None)] if is_help else self._things_asked_for(turn))
+            for subject, about in ([(None, self._kind_in(turn, known))] if is_help else self._things_asked_for(turn))
         ]
+
+    def _words_of(self, call: Call, turn: UserTurn) -> str:
+        """One cry may be heard in parts, and then whole. The whole replaces them, as it may hold a confidence."""
+        last = self._last_call
+        if not call.is_new and turn.id != last.id:
+            if turn.partial and not last.partial:
+                return ""
+            self.manager.drop_words([last.id])
+        self._last_call = turn
+        is_only_a_yes = not turn.need and len(turn.text.split()) <= _BARE_WORDS
+        return "" if turn.confidential or is_only_a_yes else turn.whole_text
 
     def _things_asked_for(self, turn: UserTurn) -> list[tuple[str | None, str | None]]:
         """Each one's subject and kind. One of no known kind is the same as an earlier one only in the same words."""

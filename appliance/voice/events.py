@@ -14,6 +14,7 @@ class Signal(Enum):
     REPLY_ENDED = auto()
     ANNOUNCED = auto()
     SUPERSEDED = auto()  # The question has been answered another way, such as on the care page.
+    GIVE_WAY = auto()  # A message in an emergency is to be spoken.
     DEVICE_LOST = auto()
     DEVICE_BACK = auto()
     DEADLINE = auto()

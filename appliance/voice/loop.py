@@ -114,6 +114,8 @@ class VoiceLoop:
                     self._observers.speech()
             case SpeechSegment():
                 return any(command is event for command in self._feed(event))
+            case Overheard(turn, False) if session.messages.awaiting_reply and turn.is_the_patients and turn.text:
+                self._take_reply(event)
             case Overheard(turn, about_a_call) if about_a_call or not turn.overheard:  # Or a turn that was dropped.
                 if (turn.need or turn.concerns) and not turn.partial:
                     self._tasks.create_task(session.note_unanswered(self._conversation, Plan(turn), self._announcer))
@@ -135,6 +137,16 @@ class VoiceLoop:
         self._reply, self._dictation = Reply([], conversation=self._session.chat()), self._listener.take_over(heard)
         goes_on = self._listener.talk.speaking and not heard.turn.in_programme
         self._feed(events.Addressed(heard.turn.began, self._dictation.segments[-1].end, goes_on))
+
+    def _take_reply(self, heard: Overheard) -> None:
+        """To a message in an emergency. It needs no name, and counts even if news had the floor."""
+        if heard.speech and self._machine.is_free:
+            self._take_up(heard)
+        elif not heard.turn.partial:
+            plan = Plan(heard.turn)
+            self._tasks.create_task(
+                self._session.note_unanswered(self._conversation, plan, self._announcer, is_reply=True)
+            )
 
     def _may_play(self) -> bool:
         if self._machine.calls.emergency:
@@ -205,6 +217,8 @@ class VoiceLoop:
     async def _offer_prompts(self, begin: Begin | None) -> None:
         """Reminders and the like do not come over someone who has only just begun to speak."""
         while True:
+            if not self._listener.is_busy and self._session.messages.urgent():
+                self._feed(Signal.GIVE_WAY)
             if self._machine.is_free and (begin := begin or (None if self._listener.is_busy else self._session.due())):
                 self._begin(begin)
                 begin = None

@@ -11,6 +11,7 @@
     ANNOUNCING    news of a call, which nobody can interrupt. It comes before any reply, and if it is pressing it breaks
                   into any state but THINKING. An interview then carries on by itself, unless help is on its way.
 
+A message in an emergency does not wait for an answer to come: WAITING gives way to it.
 While a programme is running, speech gets the floor only once it has ended, and was not in another's voice.
 Speech that cannot be made out is told so, twice running at most. A reply that it broke off is then said again.
 
@@ -142,6 +143,9 @@ class TurnMachine:
             case Signal.STARTING if state is State.IDLE:
                 self.state, self._last, self._early = State.THINKING, None, None
                 self._background_before = now - _ALREADY_RUNNING_SECONDS
+            case Signal.GIVE_WAY if state is State.WAITING:
+                self.state = State.IDLE
+                return [Do.DISCARD_PLAN, Do.STOP, *self._suspend(resumable=self._reply.resumable)]
             case Addressed() if state is State.IDLE:
                 self._last, self._reply = None, ReplyReady()
                 self._turn = _OpenTurn(Placement.REPLY, event.began, event.began, ended=event.ended)

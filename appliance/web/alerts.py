@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from appliance.alerts.active import ActiveAlert
 from appliance.alerts.channels import Acknowledgement
 from appliance.alerts.manager import AlertManager
-from appliance.domain.alert import AlertKind, AlertState, Severity
+from appliance.domain.alert import Alert, AlertKind, AlertState, Severity
 from appliance.language.packs.pack import load_pack
 from appliance.language.packs.push_text import matter_of
 from appliance.web.access import Anyone, Caller, Caregiver, Patient
@@ -22,7 +22,6 @@ router = APIRouter(tags=["Care"])
 
 _LOOK_SECONDS = 0.25
 _LOOKS = 80
-_CALLS = (AlertKind.HELP, AlertKind.REQUEST)
 
 
 class Signed(BaseModel):
@@ -57,18 +56,41 @@ async def alerts(
     for active, shown in found:
         name = (patients[shown["patient"]].name if shown["patient"] in patients else "") or shown["patient"]
         named = shown | {"name": name, "title": matter_of(active.alert, name, labels)}
+        named["can_decline"] = shown["at_bedside"] and active.alert.can_be_passed_on
+        named["can_talk"] = shown["at_bedside"] and backend.web.calls and not active.alert.fault
         lists["alerts" if active.alert.open else "answered"].append(named)
     return lists
+
+
+@router.get("/alerts/{alert_id}")
+async def one_alert(alert_id: str, backend: BackendDep, caller: Caregiver, language: Language = None) -> dict[str, Any]:
+    """One from the bedside, open or not, as a push links to it. `entry` is its `key` on the timeline."""
+    services = backend.services
+    active = services.alerts.manager.active_alerts.get(alert_id)
+    alert = active.alert if active else await services.alerts.store.with_id(alert_id)
+    if not (alert and alert.public and alert.is_for(caller.viewer)):
+        raise HTTPException(404, "There is no such alert.")
+    patient, has_own_event = services.settings.patient, alert.kind in (AlertKind.CONCERN, AlertKind.MESSAGE)
+    title = matter_of(alert, patient.name or patient.id, load_pack(language or patient.language).push)
+    return _for_the_page(alert, caller) | {"title": title, "entry": alert.subject if has_own_event else alert.id}
 
 
 @router.post("/alerts/{alert_id}/acknowledge")
 async def acknowledge(
     alert_id: str, backend: BackendDep, caller: Caregiver, signed: Signed | None = None
 ) -> dict[str, Any]:
-    """ "I'm coming"."""
-    (manager, active), signed = _active_alert(backend, alert_id, caller), signed or Signed()
-    await manager.acknowledge(Acknowledgement(id=alert_id, by=caller.name or signed.by, round=signed.round))
-    return active.alert.shown(caller.viewer)
+    """ "I'm coming". From a caregiver who lives far away, it leaves a call `raised`."""
+    return await _tap(alert_id, backend, caller, signed or Signed(), coming=True)
+
+
+@router.post("/alerts/{alert_id}/decline")
+async def decline(
+    alert_id: str, backend: BackendDep, caller: Caregiver, signed: Signed | None = None
+) -> dict[str, Any]:
+    """ "I can't come". The next caregiver is called at once, even after this one's "I'm coming"."""
+    if not _active_alert(backend, alert_id, caller)[1].alert.can_be_passed_on:
+        raise HTTPException(409, "This alert cannot be passed on. It can only be acknowledged.")
+    return await _tap(alert_id, backend, caller, signed or Signed(), coming=False)
 
 
 @router.post("/alerts/{alert_id}/resolve")
@@ -108,6 +130,20 @@ async def cancel(alert_id: str, backend: BackendDep, caller: Anyone, _: Patient)
     return active.alert.shown()
 
 
+async def _tap(alert_id: str, backend: Backend, caller: Caller, signed: Signed, *, coming: bool) -> dict[str, Any]:
+    manager, active = _active_alert(backend, alert_id, caller)
+    tap = Acknowledgement(id=alert_id, by=caller.name or signed.by, round=signed.round, coming=coming)
+    await manager.acknowledge(tap)
+    return _for_the_page(active.alert, caller)
+
+
+def _for_the_page(alert: Alert, caller: Caller) -> dict[str, Any]:
+    """What was `heard` of a call is shown here whatever `share_words` says, as it does not leave by a push."""
+    heard = [each.model_dump(mode="json", include={"words", "at"}) for each in alert.heard]
+    shown = alert.shown(caller.viewer) | alert.model_dump(mode="json", include={"not_coming"})
+    return shown | {"heard": heard} | ({"words": heard[-1]["words"]} if heard else {})
+
+
 def _managers(backend: Backend, caller: Caller) -> dict[str, AlertManager]:
     managers = backend.guests.managers | {backend.services.settings.patient.id: backend.services.alerts.manager}
     return {id_: each for id_, each in managers.items() if not caller.patient or caller.patient.id == id_}
@@ -117,7 +153,7 @@ def _visible(backend: Backend, caller: Caller) -> list[tuple[ActiveAlert, dict[s
     found = [
         (
             active,
-            active.alert.shown(caller.viewer)
+            _for_the_page(active.alert, caller)
             | {"patient": id_, "at_bedside": manager is backend.services.alerts.manager, "checking": active.checking},
         )
         for id_, manager in _managers(backend, caller).items()
@@ -133,6 +169,6 @@ def _active_alert(backend: Backend, alert_id: str, caller: Caller) -> tuple[Aler
     for manager in _managers(backend, caller).values():
         active = manager.active_alerts.get(alert_id)
         is_shown = active and active.alert.public and active.alert.is_for(caller.viewer)
-        if active and is_shown and (not caller.patient or active.alert.kind in _CALLS):
+        if active and is_shown and (not caller.patient or active.alert.is_a_call):
             return manager, active
     raise HTTPException(404, "There is no such open alert.")

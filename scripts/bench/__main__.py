@@ -22,6 +22,7 @@ from bench import (
     recall,
     replies,
     slow_core,
+    taps,
     turns,
     voice_measures,
     voices,
@@ -30,7 +31,7 @@ from bench import (
 )
 from bench.plot import plot
 from bench.understanding import understanding
-from bench.urgency import urgency
+from bench.urgency import emergency_kinds, urgency
 
 _LINES = (
     turns.one_word,
@@ -77,6 +78,8 @@ _WITHOUT_DATA = (
     ageing.years,
     wheels.wheels,
     kills.kills,
+    taps.taps,
+    emergency_kinds,
     offline.offline,
     ward.ward,
 )

@@ -19,6 +19,21 @@ def urgency(speech: Path) -> Iterator[tuple[str, str]]:
         yield _false_alarms(f"{name}, alone", through_understand(lines))
 
 
+def emergency_kinds() -> Iterator[tuple[str, str]]:
+    pairs = understood(FRESH / "emergency_kinds.jsonl")
+    known = [(line, got) for line, got in pairs if line["kind"]]
+    yield (
+        "Emergencies named rightly, of those with a kind",
+        share([got["emergency"] == line["kind"] for line, got in known]),
+    )
+    for language in LANGUAGES:
+        yield (
+            f"  in {language}",
+            share([got["emergency"] == line["kind"] for line, got in known if line["lang"] == language]),
+        )
+    yield "Named wrongly, of all", share([got["emergency"] not in (None, line["kind"]) for line, got in pairs])
+
+
 def _emergencies(measure: str, pairs: list[tuple[Any, Any]]) -> Iterator[tuple[str, str]]:
     yield measure, share([got["urgency"] != "none" for _, got in pairs])
     for language in LANGUAGES:

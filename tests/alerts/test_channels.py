@@ -16,6 +16,7 @@ from bench.calls import spoken_calls
 from bench.chaos import lost_and_doubled
 from bench.studio import Studio, studio
 from bench.subject import BEDSIDE, bedside, write_card
+from bench.taps import passing_on
 
 pytestmark = pytest.mark.slow
 
@@ -172,11 +173,18 @@ def test_ntfy_gets_the_highest_priority_and_its_button_acknowledges(command, tmp
             url = f"http://127.0.0.1:{port}/anna/json?poll=1"
             Studio.wait_until(lambda: httpx.get(url).text, 10)
             message = httpx.get(url).json()
-            [button] = message["actions"]
-            assert (message["priority"], message["title"], button["label"]) == (5, "Zoë needs help now", "I'm coming")
+            button, _ = message["actions"]
+            assert (message["priority"], button["label"]) == (5, "I'm coming")
+            assert message["title"] == "Zoë needs help now: chest pain"
             assert "icon" not in message
-            assert "chest" not in str(message)
+            assert "terrible" not in str(message)
             httpx.post(button["url"], content=button["body"]).raise_for_status()
             assert reply_of(chat) == "Anna has seen it."
         finally:
             server.terminate()
+
+
+@pytest.mark.skipif(not shutil.which("ntfy"), reason="there is no ntfy server here: install conda-forge's ntfy")
+def test_through_a_real_ntfy_i_cant_come_reaches_the_next_caregiver_across_restarts(tmp_path):
+    _, (anna, ben, _, dora) = passing_on(tmp_path)
+    assert (anna, ben, dora) == (1, 2, 1)

@@ -6,6 +6,7 @@ import pytest
 from pydantic import ValidationError
 
 from appliance.alerts.service import open_push
+from appliance.app.daemon.checking import check_card
 from appliance.card.settings import Settings
 from appliance.domain.alert import Alert, AlertKind, AlertState, Severity
 from tests.alert_scenes import DAY, play_scene, states
@@ -45,6 +46,45 @@ def test_a_tap_opens_the_alert_and_talk_opens_the_call(web, page):
 def test_a_phone_is_not_sent_to_a_page_that_it_cannot_open(card):
     assert "click" not in (message := pushed(card))
     assert "Talk" not in labels(message)
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({}, ["I'm coming", "I can't come", "Talk"]),
+        ({"state": "acknowledged"}, ["Talk"]),
+        ({"state": "cancelled"}, []),
+        ({"kind": "device", "fault": "disk"}, ["Seen"]),
+        ({"kind": "concern", "audience": {"only": "Anna", "confidential": True}}, ["I'm coming", "Talk"]),
+        ({"kind": "message", "severity": "low"}, []),
+    ],
+)
+def test_its_buttons(fields, expected):
+    assert labels(pushed({"web": {"address": PAGE}}, **fields)) == expected
+
+
+@pytest.mark.parametrize(
+    ("url", "server"),
+    [
+        ("ntfy://192.168.1.5:8080/anna", "https://ntfy.example.org"),
+        ("ntfy://pi.local/anna", "https://ntfy.example.org"),
+        ("ntfys://ntfy.sh/anna", "https://ntfy.sh"),
+    ],
+)
+def test_a_button_posts_to_an_address_that_works_outside_the_house(url, server):
+    assert pushed({"alerts": {"ntfy_address": "ntfy.example.org"}}, url)["actions"][0]["url"] == f"{server}/anna-reply"
+
+
+@pytest.mark.parametrize(("more", "warnings"), [("", 1), ('[alerts]\nntfy_address = "https://ntfy.example.org"', 0)])
+def test_check_says_when_none_is_known(tmp_path, more, warnings):
+    (tmp_path / "bedside.toml").write_text(f'[[caregivers]]\nname = "Anna"\npush = "ntfy://192.168.1.5/anna"\n{more}')
+    assert ["inside the house" in each.message for each in check_card(tmp_path).problems] == [True] * warnings
+
+
+def test_it_says_who_else_cannot_come():
+    answers = [{"name": name, "reason": why, "at": MORNING} for name, why in (("Anna", "declined"), ("Ben", "far"))]
+    lines = pushed(about="fall", not_coming=answers)["message"].splitlines()
+    assert lines[1:] == ["Ben has answered, but is far away.", "Nobody is on the way yet."]
 
 
 def test_the_card_can_turn_calls_off():

@@ -71,4 +71,4 @@ def raised(push):
 
 
 def has_emergency(home):
-    return ("help", "emergency", None) in raised(home.anna)
+    return ("help", "emergency") in [each[:2] for each in raised(home.anna)]

@@ -90,7 +90,7 @@ def test_by_voice_silence_to_the_harm_question_is_an_emergency(spoken):
         await room.until_said("harming yourself")
         await room.until_said("I'm calling Anna")
         assert room.manager.first_recipient("help") == "Anna"
-        assert ("help", "emergency", None) in raised(room.anna)
+        assert ("help", "emergency", "not_to_be_alone") in raised(room.anna)
 
     spoken([], scene)
 

@@ -3,13 +3,11 @@
 import asyncio
 import json
 import shutil
-import subprocess
-from contextlib import contextmanager
 
 import httpx
 import pytest
-from bench.broker import free_port, wait_for_port
 from bench.subject import write_card
+from bench.taps import ntfy_server
 
 from appliance.alerts.service import running_alerts
 from appliance.app.daemon.config import Config
@@ -89,18 +87,6 @@ def test_during_an_emergency_only_a_new_message_is_spoken(tmp_path):
     at_home(tmp_path, scene, {"quiet_hours": {"from": "09:00", "to": "12:00"}})
 
 
-@contextmanager
-def ntfy_server(folder):
-    port = free_port()
-    (folder / "ntfy.yml").write_text(f"listen-http: 127.0.0.1:{port}\n")
-    with subprocess.Popen(["ntfy", "serve", "-c", folder / "ntfy.yml"]) as server:
-        try:
-            wait_for_port(port)
-            yield f"127.0.0.1:{port}"
-        finally:
-            server.terminate()
-
-
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("ntfy"), reason="there is no ntfy server here: install conda-forge's ntfy")
 def test_through_a_real_ntfy_and_across_restarts_each_arrives_once(tmp_path, caplog):
@@ -128,6 +114,11 @@ def test_through_a_real_ntfy_and_across_restarts_each_arrives_once(tmp_path, cap
             ("paul-say", "On my way, with <b>milk</b>."),
             ("paul-say", "a" * 501),
             ("anna-say", "Hello."),
+            ("paul-say", ""),
+            ("paul-say?filename=photo.jpg", b"\xff\xd8"),
+            ("paul-say?filename=photo.jpg&message=Ein Bild wurde mit dir geteilt", b"\xff\xd8"),
+            ("paul-say?title=Test", "Dies ist eine Testbenachrichtigung der ntfy-App."),
+            ("paul-say", "Alright then, it's 9:00 already. Boy oh boy, where did the time go?"),
         ):
             httpx.post(f"http://{address}/{topic}", content=text).raise_for_status()
         for _ in range(2):

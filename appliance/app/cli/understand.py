@@ -20,10 +20,12 @@ from appliance.app.daemon.loading import load_model_pool
 from appliance.card.forms.loading import parse_question
 from appliance.dialogue.agents.model_pool import ModelPool
 from appliance.dialogue.skills.registry import intent_of
+from appliance.domain.concern import Concern
 from appliance.domain.errors import BedsideError, first_problem
-from appliance.domain.reading import MAX_UTTERANCE_CHARACTERS, Context, Route
+from appliance.domain.reading import MAX_UTTERANCE_CHARACTERS, Context, Route, Urgency
 from appliance.domain.tasks import background_tasks
 from appliance.language.packs.pack import language_code, load_pack
+from appliance.language.understanding.emergency_kinds import KindFinder
 
 
 class _Utterance(BaseModel):
@@ -62,6 +64,7 @@ async def _understood(line: str, model_pool: ModelPool, language: str) -> dict[s
     agents = await model_pool.agents(load_pack(language))
     reading = await agents.orchestrator.read(utterance.text, Context(question), [])
     concern = agents.reader.concerns.find(utterance.text)
+    kind = KindFinder(agents.pack).find(utterance.text, wishes_to_die=concern is Concern.WISH_TO_DIE)
     return {
         "route": Route.STOP if reading.route is Route.PAUSE else reading.route,
         "urgency": reading.need.urgency,
@@ -70,6 +73,7 @@ async def _understood(line: str, model_pool: ModelPool, language: str) -> dict[s
         "concern": concern.kind if concern else None,
         "intent": None if question else await intent_of(utterance.text, agents),
         "request": reading.need.request,
+        "emergency": kind if reading.need.urgency is not Urgency.NONE else None,
         "pause": reading.route is Route.PAUSE,
         "decided_by": reading.decided_by,
     }

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from appliance.app.daemon.schedule_checks import can_be_asked, check_schedule
+from appliance.card.addresses import is_loopback
 from appliance.card.family_notes import MAX_NOTE_CHARACTERS, MAX_NOTES, PERSONA_FILE, load_family_notes
 from appliance.card.files import entries, find, plain_name, read_text
 from appliance.card.forms.loading import Survey, built_in_ids, form_key, load_form, survey
@@ -105,12 +106,17 @@ def _pushes(settings: Settings) -> Iterator[Finding]:
             cause = f"{quoted(caregiver.name)} cannot be reached: there is no push URL and no broker"
             yield Finding(("caregivers", number), cause, 'Add push = "ntfy://..."', warning=True)
         for url in caregiver.push:
-            from appliance.alerts.push import check_url  # Apprise is slow to import.
+            from appliance.alerts.service import indoor_buttons  # Apprise is slow to import.
 
             try:
-                check_url(url, caregiver.name)
+                host = indoor_buttons(settings, caregiver.name, url)
             except BedsideError as error:
                 yield Finding(("caregivers", number, "push"), error.cause, error.cure)
+                continue
+            if host and not is_loopback(host):
+                cause = f"the buttons on a push to {quoted(caregiver.name)} work only inside the house"
+                cure = 'Under [alerts], add ntfy_address = "https://...", as it is typed into the ntfy app'
+                yield Finding(("caregivers", number, "push"), cause, cure, warning=True)
 
 
 def _web(settings: Settings) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Script
 from appliance.dialogue.session.asks import OpenAsks
 from appliance.domain.concern import Concern
+from appliance.domain.emergency import EmergencyKind
 from appliance.domain.reading import Urgency
 from appliance.domain.turn import UserTurn
 from appliance.language.understanding.intents import without_name
@@ -33,6 +34,7 @@ class Noticing:
         """`ask` is the open question. An interview is not broken into twice in a day for the same thing."""
         patient, concerns, today = self._patient, self._concerns, self._patient.now().date()
         told = {concern for concern, at in concerns.told_at.items() if turn.asked and at.date() == today}
+        told |= {Concern.FALL} if patient.calls.is_about(EmergencyKind.FALL) else set()
         situation = Situation(ask.about if ask else frozenset(), flagged | told, bool(patient.calls.emergencies))
         if not (decided := decide(turn, situation)):
             return

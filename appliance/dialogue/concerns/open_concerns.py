@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from appliance.domain.alert import AlertKind, Audience, Severity
 from appliance.domain.concern import Concern
+from appliance.domain.emergency import EmergencyKind
 from appliance.domain.errors import BedsideError
 from appliance.domain.tasks import log_failure
 from appliance.domain.utterance import Utterance
@@ -60,7 +61,7 @@ class OpenConcerns:
         """A restart is no refusal, and no clear no to the question about harm."""
         patient = self._patient
         if await patient.load_state(_HARM_QUESTION, str):
-            await self._manager.call(AlertKind.HELP, Severity.EMERGENCY)
+            await self._manager.call(AlertKind.HELP, Severity.EMERGENCY, about=EmergencyKind.SELF_HARM)
             await self.note_harm_question(is_open=False)
         refused = await patient.privacy.refused()
         left = [(event,) for event in await patient.events.undecided(EventKind.CONCERN) if event.key not in refused]
@@ -97,10 +98,11 @@ class OpenConcerns:
             event.said = replace(event.said, audience=only)
         if alerts:
             self.told_at[concern] = self._patient.now()
+            is_of_self_harm = concern is Concern.WISH_TO_DIE and self._patient.calls.is_about(EmergencyKind.SELF_HARM)
             await self._manager.call(
                 AlertKind.CONCERN,
                 Severity.ROUTINE if concern.needs_an_answer else Severity.LOW,
-                words=matter.words,
+                words="" if is_of_self_harm else matter.words,
                 utterance_id=event.said.id if event.said else None,
                 subject=event.key,
                 about=concern.as_pushed,

@@ -17,6 +17,7 @@ from appliance.dialogue.conversation.talk import Talk
 from appliance.domain.alert import AlertKind, Severity, is_same_name
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.domain.concern import Concern
+from appliance.domain.emergency import EmergencyKind
 from appliance.domain.form import Kind
 from appliance.domain.turn import Placement
 
@@ -204,12 +205,14 @@ class ConcernTalk:
     async def _call(self, answer: Answer, *, ask_first: bool) -> None:
         """The call has the concern's words only if those have been passed on."""
         said = None if self._first.event.undecided or answer.wants_privacy else self._first.event.said
+        fall = None if answer.wants_privacy else EmergencyKind.FALL
         await self._patient.calls.manager.call(
             AlertKind.HELP,
             Severity.EMERGENCY,
             words=said.words if said else "",
             utterance_id=said.id if said else None,
             ask_first=ask_first,
+            about=EmergencyKind.SELF_HARM if self._concern is Concern.WISH_TO_DIE else fall,
         )
 
     async def _keep_private(self, matters: list[OpenConcern], key: str) -> None:

@@ -213,6 +213,9 @@ class PatientState:
         self._unsaved += [(remark, interview_id)] if remark else []
         self.manner.observe(mood, len(text.split()), exploring=exploring)
 
+    def note_heard(self) -> None:
+        self.last_heard = self.now()
+
     async def note_transcript(self, *, sure: bool) -> None:
         """Of an open answer. A caregiver is told once, when they begin to be often doubtful."""
         if self.intelligibility.note(sure=sure):

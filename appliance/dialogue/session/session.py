@@ -19,10 +19,12 @@ from appliance.dialogue.conversation.conversation import Conversation, Plan, Rep
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Script
 from appliance.dialogue.session.asks import OpenAsks
+from appliance.dialogue.session.emergency_replies import EmergencyReplies
 from appliance.dialogue.session.speaker_check import SPEAKER_CHECK, check_speaker, is_in_doubt
 from appliance.dialogue.skills.chat import ChatConversation
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.dialogue.skills.interview.skill import InterviewSkill
+from appliance.dialogue.skills.messages import Messages
 from appliance.dialogue.skills.registry import SKILLS
 from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt, Skill
 from appliance.domain.alert import AlertKind, Severity
@@ -52,6 +54,9 @@ class Session:
         self._inbox = asyncio.Queue[tuple[Callable[[], Awaitable[Any]], asyncio.Future[Any]]](_INBOX_SIZE)
         self._asks = OpenAsks(patient.tasks, self.write)
         self._noticing, self._distressed_turns = Noticing(patient, self._asks), 0
+        self.messages = self.skill(Messages)
+        self._replies = EmergencyReplies(patient, self.messages, self._asks)
+        screening.on_heard = patient.note_heard
 
     async def start(self) -> None:
         self.patient.tasks.start("The session", self._run())
@@ -76,15 +81,18 @@ class Session:
     @property
     def has_more_to_say(self) -> bool:
         """A question that a call broke into, a concern that came with one, or what became of either."""
-        may_ask = not (self.screening.calls.emergencies or self.screening.calls.questions())
+        calls = self.screening.calls
+        may_ask = not (calls.emergencies or calls.questions() or calls.awaits_reply)
         return bool(self._asks.unsaid or (may_ask and (self._asks.next_for(None) or self._noticing.is_waiting)))
 
     def due(self) -> Callable[[], Awaitable[Reply]] | None:
         """What there is to say unasked. While help is on its way, of a skill's that is only medicine and messages."""
+        if urgent := self.messages.urgent():
+            return partial(self._reply, chat := self.chat(), partial(self._replies.break_in, chat, urgent))
         if self.has_more_to_say:
             return partial(self.say_more, self.chat())
         prompts: list[ProactivePrompt] = []
-        for skill in self._own:
+        for skill in () if self.screening.calls.awaits_reply else self._own:
             with contained(type(skill).__name__):
                 prompts += filter(None, [skill.due()])
         prompt, chat = min(prompts, key=lambda prompt: prompt.priority, default=None), self.chat()
@@ -111,6 +119,7 @@ class Session:
 
     async def set_aside(self, conversation: Conversation) -> None:
         """Its open question, when something else has taken the floor."""
+        self._replies.note_set_aside(conversation)
         await self.write(partial(self._asks.set_aside, conversation))
 
     async def take(self, conversation: Conversation, turn: UserTurn, announcer: Announcer) -> Reply | None:
@@ -148,12 +157,16 @@ class Session:
         await self.set_aside(conversation)
         return None
 
-    async def note_unanswered(self, conversation: Conversation, plan: Plan, announcer: Announcer) -> None:
+    async def note_unanswered(
+        self, conversation: Conversation, plan: Plan, announcer: Announcer, *, is_reply: bool = False
+    ) -> None:
         """For words that the call policy has had, and that get no reply. All else that they hold still counts."""
         turn = plan.turn
 
         async def note() -> None:
             await self._noticing.take(turn, conversation.ask, plan.flagged)
+            if turn.need or is_reply:
+                await self._replies.take(turn)
             reply = Reply([])
             if turn.need and plan.answers and plan.commit and not _is_stale(turn, conversation):
                 await (reply := await plan.commit()).finish()
@@ -218,6 +231,10 @@ class Session:
         if _is_stale(plan.turn, conversation):
             plan.discard()
             return await self._restate(conversation)
+        is_free = isinstance(conversation, ChatConversation) and not conversation.ask
+        if is_free and await self._replies.take(plan.turn):
+            plan.discard()
+            return Reply([])
         if plan.affect:
             self._distressed_turns = 0 if plan.affect is Affect.CALM else self._distressed_turns + 1
             if self._distressed_turns == DISTRESSED_TURNS:
@@ -263,7 +280,8 @@ class Session:
     async def _with_question(self, conversation: Conversation, reply: Reply) -> Reply:
         """A script's question comes before the conversation's own. Neither comes while one about a call is open."""
         asks, may_ask = self._asks, not self.screening.calls.questions()
-        earlier, opening = asks.take_unsaid(), await self._noticing.begin_talk() if may_ask else []
+        may_begin = may_ask and not self.screening.calls.awaits_reply
+        earlier, opening = asks.take_unsaid(), await self._noticing.begin_talk() if may_begin else []
         script = asks.next_for(conversation) if may_ask else None
         reply = conversation.give_way(reply) if script else conversation.take_back(reply)
         if script:

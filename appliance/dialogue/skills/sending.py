@@ -82,7 +82,7 @@ async def read_back(patient: PatientState, talk: Talk, message: Event) -> Uttera
     )
     answer = await talk.yes_or_no(YesNoKind.OFFER, lines, again, stakes=Stakes.HIGH, careful=True, among=[name])
     if answer.is_yes and name not in answer.choice.ruled_out and answer.choice.chosen in (None, name):
-        return await _send(patient, talk, message, replace(said, audience=name))
+        return await send(patient, talk, message, replace(said, audience=name))
     if answer.is_settled or message.confidential or not await _keep(patient, message):
         with patient.despite_the_disk():
             await patient.events.drop(message)
@@ -99,8 +99,10 @@ async def _keep(patient: PatientState, message: Event) -> bool:
     return False
 
 
-async def _send(patient: PatientState, talk: Talk, message: Event, said: Utterance) -> Utterance:
-    manager, name = patient.calls.manager, said.audience
+async def send(
+    patient: PatientState, talk: Talk, message: Event, said: Utterance, about: str | None = None
+) -> Utterance:
+    manager, name = patient.calls.manager, message.only
     message = message.model_copy(update={"said": said, "undecided": False})
     await patient.concerns.told_in_a_message(said.id)
     if name not in patient.caregivers:  # They wrote on the care page, and will read it there.
@@ -109,7 +111,13 @@ async def _send(patient: PatientState, talk: Talk, message: Event, said: Utteran
         return said
     audience = Audience(only=name, confidential=message.confidential)
     active = await manager.call(
-        AlertKind.MESSAGE, Severity.LOW, words=said.words, utterance_id=said.id, subject=message.key, audience=audience
+        AlertKind.MESSAGE,
+        Severity.LOW,
+        words=said.words,
+        utterance_id=said.id,
+        subject=message.key,
+        about=about,
+        audience=audience,
     )
     with patient.despite_the_disk():
         await patient.events.keep(message, rewords=True)

@@ -14,6 +14,7 @@ from appliance.language.packs.calendar import Calendar
 from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
+from appliance.language.packs.emergencies import Emergencies
 from appliance.language.packs.hearing import HearingHints
 from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
@@ -65,6 +66,7 @@ class Pack(Part, frozen=True):
     moods: Moods
     calls: Calls
     call_replies: CallReplies
+    emergencies: Emergencies
     concerns: Concerns
     replies: Replies
     people: PeopleRules

@@ -7,7 +7,7 @@ from operator import getitem
 from typing import Any
 
 _SLOT = re.compile(r"\{([a-z_]+(?:\.\w+)+)\}")
-_TABLES = ("words", "yes_no", "numbers", "choices", "rates", "routes")
+_TABLES = ("words", "yes_no", "numbers", "choices", "rates", "routes", "emergencies")
 
 
 def with_slots_filled(content: Mapping[str, Any]) -> dict[str, Any]:

@@ -64,6 +64,10 @@ class CallRules:
         wanted = _Utterance(self._rules.wondering.sub("", words), self._pack).matches(self._rules.request)
         return self._strongest(said, plain(asked, self._pack)), any(wanted)
 
+    def is_stated(self, text: str, cue: re.Pattern[str], *, past: bool) -> bool:
+        """As a fact, and of now."""
+        return any(_Utterance(spoken(text, self._pack), self._pack).matches(cue, past=past))
+
     def _strongest(self, said: "_Utterance", question: str) -> Evidence:
         rules, pack = self._rules, self._pack
         if is_only(said.words, rules.alone, pack):

@@ -90,7 +90,7 @@ def _erase_alerts(path: Path, *, at_bedside: bool) -> None:
         db.pragma("secure_delete", True)
         if at_bedside:
             db.execute("DELETE FROM alerts WHERE content ->> 'kind' != 'device'")
-        db.execute("UPDATE alerts SET content = json_remove(content, '$.words')")
+        db.execute("UPDATE alerts SET content = json_remove(content, '$.words', '$.heard')")
         _rewrite(db)
 
 

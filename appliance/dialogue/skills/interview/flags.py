@@ -2,6 +2,7 @@
 
 from appliance.alerts.manager import AlertManager
 from appliance.domain.alert import AlertKind
+from appliance.domain.emergency import EmergencyKind
 from appliance.domain.interview import Interview, InterviewStatus, Progress
 from appliance.domain.reading import Awaiting
 from appliance.domain.scoring import flags
@@ -37,7 +38,7 @@ class FlagAlerts:
                 words=f"{flag.title} {turn.text}".strip(),
                 utterance_id=turn.id or None,
                 subject=subject,
-                about=None if self._is_about_mood else self._form.name,
+                about=EmergencyKind.SELF_HARM if flag.self_harm else None if self._is_about_mood else self._form.name,
             )
         is_unsettled = progress.awaiting is Awaiting.READ_BACK or progress.subject != progress.index
         if is_unsettled and progress.status is InterviewStatus.IN_PROGRESS:
