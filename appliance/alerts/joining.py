@@ -17,10 +17,7 @@ def merge(call: Alert, alert: Alert, *, is_backed_off: bool) -> bool:
     """Into `alert`. Returns whether the calling must start afresh."""
     graver, said_again = call.severity.rank < alert.severity.rank, alert.corrected
     alert.corrected = False
-    if call.words:
-        alert.words, alert.utterance_id = call.words, call.utterance_id
-    for heard in call.heard:
-        alert.heard = _with(heard, alert.heard)
+    add_words(call, alert)
     alert.about = call.about or alert.about
     if names_another := call.audience.first not in (None, alert.audience.first):
         alert.audience = call.audience
@@ -32,6 +29,13 @@ def merge(call: Alert, alert: Alert, *, is_backed_off: bool) -> bool:
     return AlertState.RAISED in (alert.state, call.state) and (
         graver or said_again or renewed or names_another or not alert.public
     )
+
+
+def add_words(call: Alert, alert: Alert) -> None:
+    if call.words:
+        alert.words, alert.utterance_id = call.words, call.utterance_id
+    for heard in call.heard:
+        alert.heard = _with(heard, alert.heard)
 
 
 def _with(heard: Heard, earlier: list[Heard]) -> list[Heard]:

@@ -18,7 +18,7 @@ from typing import Unpack
 from appliance.alerts.active import ActiveAlert, ChangeSignal
 from appliance.alerts.channels import Acknowledgement, AlertStore, Broker, Caregiver
 from appliance.alerts.dispatcher import Dispatcher
-from appliance.alerts.joining import joins, merge
+from appliance.alerts.joining import add_words, joins, merge
 from appliance.alerts.taps import Outcome, is_first_reading, take_tap
 from appliance.domain.alert import LOOK_IN, Alert, AlertKind, AlertState, Audience, Details, Fault, Heard, Severity
 from appliance.domain.tasks import background_tasks, contained
@@ -95,24 +95,21 @@ class AlertManager:
         return active
 
     def call_nowait(self, kind: AlertKind, severity: Severity, **details: Unpack[Details]) -> ActiveAlert:
-        alert = self._new(kind, severity, AlertState.ASKING if details.get("ask_first") else AlertState.RAISED)
-        alert.fault, alert.subject, alert.about = details.get("fault"), details.get("subject"), details.get("about")
-        alert.audience = details.get("audience") or Audience()
-        words, utterance_id = details.get("words", ""), details.get("utterance_id")
-        alert.words = words if kind is AlertKind.MESSAGE else self._shared(words)
-        alert.utterance_id = utterance_id if alert.words else None
-        if words and alert.is_a_call:
-            alert.heard = [Heard(words=words[:_MAX_WORDS_CHARACTERS], utterance_id=utterance_id, at=alert.raised_at)]
+        alert = self._new(
+            kind, severity, AlertState.ASKING if details.get("ask_first") else AlertState.RAISED, **details
+        )
         if active := next((each for each in self.active_alerts.values() if joins(alert, each.alert)), None):
             self._join(active, alert)
         else:
             self._enter(active := ActiveAlert(alert), alert.state)
         return active
 
-    def describe(self, active: ActiveAlert, about: str | None) -> None:
-        """Later words say better what an emergency is. Whoever knows of it is told."""
-        if about != active.alert.about:
-            active.alert.about, active.alert.refined = about, True
+    def describe(self, active: ActiveAlert, **details: Unpack[Details]) -> None:
+        """Later words say more of an emergency, or what it is `about`. Whoever knows of it is told."""
+        alert, later = active.alert, self._new(AlertKind.HELP, Severity.EMERGENCY, active.alert.state, **details)
+        if later.about != alert.about or later.heard:
+            add_words(later, alert)
+            alert.about, alert.refined = later.about, True
             self._dispatcher.send_update(active)
 
     async def ask_to_talk(self, name: str) -> ActiveAlert:
@@ -223,9 +220,16 @@ class AlertManager:
         if active.alert.open or (state, active.alert.state) == (AlertState.CANCELLED, AlertState.ACKNOWLEDGED):
             await self._enter_and_store(active, state)
 
-    def _new(self, kind: AlertKind, severity: Severity, state: AlertState) -> Alert:
-        now = self._now()
-        return Alert(id=secrets.token_hex(8), kind=kind, severity=severity, state=state, raised_at=now, changed_at=now)
+    def _new(self, kind: AlertKind, severity: Severity, state: AlertState, **details: Unpack[Details]) -> Alert:
+        now, words, utterance_id = self._now(), details.get("words", ""), details.get("utterance_id")
+        alert = Alert(id=secrets.token_hex(8), kind=kind, severity=severity, state=state, raised_at=now, changed_at=now)
+        alert.fault, alert.subject, alert.about = details.get("fault"), details.get("subject"), details.get("about")
+        alert.audience = details.get("audience") or Audience()
+        alert.words = words if kind is AlertKind.MESSAGE else self._shared(words)
+        alert.utterance_id = utterance_id if alert.words else None
+        if words and alert.is_a_call:
+            alert.heard = [Heard(words=words[:_MAX_WORDS_CHARACTERS], utterance_id=utterance_id, at=now)]
+        return alert
 
     def _tell(self, news: Alert) -> None:
         news.delivery.told = [caregiver.name for caregiver in self._dispatcher.recipients(news) if caregiver.pushes]

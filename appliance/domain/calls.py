@@ -18,6 +18,7 @@ class Says(Flag):
     CANCEL_REQUEST = auto()  # "…for the blanket."
     CANCEL_SOMETHING = auto()  # With other words, which may say what.
     KEEP = auto()  # "Don't cancel it."
+    PLAIN_CRY = auto()  # By the rules alone.
     CALM = auto()  # It is calm talk, with no sign of trouble and no wish for anyone.
 
 

@@ -2,10 +2,12 @@
 
     a plain cry     calls at once, in any voice, even from part of a sentence. Only in a running programme, in a voice
                     that is surely another's, does it ask first; then a second cry calls
-    a hint          asks "Shall I call someone?". From such a programme it is ignored, as is everything below. Said to a
-                    caregiver who is in touch, it is theirs to judge
+    a hint          asks "Shall I call someone?". From such a programme it is ignored, as is everything below
     a request       raises a routine alert, beside any hint or cry
     then, of a call that is open: an answer to the device's question, a wish to cancel, or "is anyone coming?"
+
+With help on its way, the answer to a caregiver's "Where does it hurt?" is bound to sound like trouble. So short of a
+cry that the rules know, it raises no second call: it goes to that caregiver, and if it is grave, to all who were told.
 
 Only a sure, plain, unqualified answer that began after the question, and is not another's, may decline, cancel or close
 a call. Anything else keeps it. "Shall I call someone?" is put twice at most. If the patient then talks on calmly,
@@ -43,6 +45,11 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Describe:
+    alerts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class AskAgain:
     question: CallQuestion
 
@@ -74,7 +81,7 @@ class Retell:
     alerts: tuple[str, ...]
 
 
-Action: TypeAlias = Call | Answer | AskAgain | AskToLookIn | OfferToCancel | Cancel | KeepOpen | Retell
+Action: TypeAlias = Call | Answer | Describe | AskAgain | AskToLookIn | OfferToCancel | Cancel | KeepOpen | Retell
 
 
 def decide(turn: UserTurn, says: Says, calls: OpenCalls) -> list[Action]:
@@ -83,14 +90,16 @@ def decide(turn: UserTurn, says: Says, calls: OpenCalls) -> list[Action]:
     is_new, question = turn.began >= calls.last_call_ended, calls.question
     is_request = turn.need.request and not (says & _WISHES_TO_CANCEL or turn.partial or from_programme)
     actions: list[Action] = [Call(AlertKind.REQUEST, Severity.ROUTINE, is_new=is_new)] if is_request else []
+    is_a_reply = calls.in_touch and turn.is_the_patients and not (turn.confidential or turn.partial or question)
     if turn.need.urgency is Urgency.URGENT:
+        if is_a_reply and Says.PLAIN_CRY not in says:
+            return [Describe(calls.emergencies)]
         if from_programme and not calls.emergencies and not (calls.doubted and is_new):
             return [Call(AlertKind.HELP, Severity.ROUTINE, ask_first=True, is_new=is_new)]
         return _trouble(calls, ask_first=False, is_new=is_new) + actions
     if turn.partial or from_programme or not turn.text:
         return []
-    is_theirs_to_judge = calls.in_touch and turn.is_the_patients and not (turn.confidential or question)
-    if turn.need.urgency is Urgency.POSSIBLE and not is_theirs_to_judge:
+    if turn.need.urgency is Urgency.POSSIBLE and not is_a_reply:
         if not (question and question.asks is Asks.SHALL_I_CALL):
             return actions + _trouble(calls, ask_first=True, is_new=is_new)
         if _began_after(turn, question) and Says.NO not in says:

@@ -31,6 +31,7 @@ from appliance.safety.call_policy import (
     AskToLookIn,
     Call,
     Cancel,
+    Describe,
     KeepOpen,
     OfferToCancel,
     Retell,
@@ -54,7 +55,8 @@ class Screening:
         self.pack, self.device_name = load_pack(settings.patient.language), settings.device.name
         self.names = names_on(settings, self.pack)
         self._relations = {caregiver.name: caregiver.relation for caregiver in settings.caregivers}
-        self.use(Reader(self.pack, NeedFinder(self.pack, None, self._relations)))
+        self._by_rule = NeedFinder(self.pack, None, self._relations)
+        self.use(Reader(self.pack, self._by_rule))
         self._undecided_hint: str | None = None  # Its words hold a concern, and may go only with an emergency.
         self._other_requests: dict[frozenset[str], str] = {}
         self._last_call_ended = float("-inf")
@@ -88,6 +90,8 @@ class Screening:
         doubted = calls.is_for_help(calls.open.keys() - calls.emergencies)
         is_answered = {each.state for each in calls.all_emergencies} == {AlertState.ACKNOWLEDGED}
         in_touch, ended = calls.awaits_reply and is_answered, self._last_call_ended
+        if in_touch and self._by_rule.find(self._assessor.unnamed(turn.whole_text)).urgency is Urgency.URGENT:
+            says |= Says.PLAIN_CRY
         situation = OpenCalls(calls.emergencies, calls.requests, checking, doubted, question, ended, in_touch)
         actions = decide(turn, says, situation)
         for action in actions:
@@ -112,7 +116,7 @@ class Screening:
             self.on_heard()
         for active in self.calls.among(self.calls.emergencies) if not turn.partial else ():
             if active.alert.state is AlertState.RAISED or turn.need.urgency is not Urgency.URGENT:
-                self.manager.describe(active, self._kind_in(turn, active.alert.about))
+                self.manager.describe(active, about=self._kind_in(turn, active.alert.about))
 
     def _kind_in(self, turn: UserTurn, known: str | None) -> EmergencyKind | None:
         with contained("Telling what an emergency is"):
@@ -130,6 +134,10 @@ class Screening:
             case Answer(alerts, yes):
                 for active in calls.among(alerts):
                     await manager.answer(active, yes=yes)
+            case Describe(alerts):
+                for active in calls.among(alerts):
+                    about = self._kind_in(turn, active.alert.about)
+                    manager.describe(active, about=about, words=turn.whole_text, utterance_id=turn.id)
             case AskAgain(question) if question.asks is Asks.SHALL_I_CALL:
                 for active in calls.among(question.alerts):
                     manager.ask_again(active)

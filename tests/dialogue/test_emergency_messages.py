@@ -5,6 +5,7 @@ import asyncio
 import pytest
 
 from appliance.domain.alert import AlertKind, Severity
+from appliance.domain.reading import Need, Urgency
 from tests.fakes import FALLS, PAIN, acknowledge, open_alerts
 from tests.household import alerts_in, at_home
 
@@ -36,6 +37,7 @@ async def asked(home, sender="Anna", cry="Help!", **options):
         ("en", "Help!", "I'm frightened."),
         ("en", "Help!", "I took a double dose."),
         ("en", "Help!", "Don't tell Paul, but it's my back."),
+        ("en", "Help!", "I have trouble swallowing."),
         ("fr", "Au secours !", "À la hanche."),
         ("de", "Hilfe!", "An der Hüfte."),
         ("it", "Aiuto!", "Al fianco."),
@@ -47,6 +49,7 @@ def test_the_reply_goes_back_at_once_whatever_else_it_is(tmp_path, language, cry
         said = await home.say(reply)
         assert home.says("message_sent", name="Anna") in said
         assert "?" not in said
+        assert ("concern" in [alert.kind for alert in alerts_in(home.anna)]) == ("dose" in reply)
         assert (replies_to(home.anna), replies_to(home.paul)) == ([reply], [])
         [message] = await home.session.messages.log.latest(1)
         assert (message.reply_for("Anna"), message.reply_for("Paul")) == (reply, None)
@@ -63,6 +66,19 @@ def test_what_is_not_for_the_sender_does_not_reach_her(tmp_path, words):
         await asked(home)
         await home.say(words)
         assert replies_to(home.anna) == []
+
+    at_home(tmp_path, scene)
+
+
+@pytest.mark.parametrize(("reply", "calls"), [("It's my hip, and I'm so cold.", 1), ("Help, I can't breathe.", 2)])
+def test_a_grave_reply_reaches_whoever_is_coming_and_only_a_plain_cry_calls_again(tmp_path, reply, calls):
+    async def scene(home):
+        await asked(home)
+        home.patient.agents.reader.needs.find = lambda *_, **__: Need(Urgency.URGENT)  # As the classifier does.
+        await home.say(reply)
+        assert (replies_to(home.anna), len(emergencies := home.patient.calls.all_emergencies)) == ([reply], calls)
+        assert emergencies[-1].heard[-1].words == reply
+        assert [alert.refined for alert in alerts_in(home.paul)] == [True] * (calls == 1)
 
     at_home(tmp_path, scene)
 

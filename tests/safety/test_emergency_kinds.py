@@ -98,6 +98,15 @@ def test_the_kind_in_four_languages(kind, texts):
     assert [finder.find(text) for finder, text in zip(finders, texts, strict=True)] == [kind] * 4
 
 
+def test_a_wish_to_die_needs_its_words_and_hides_no_bodily_kind():
+    texts = ("I want to be dead.", "It just gets no better.", "My chest hurts so much I want to die.")
+    assert [KindFinder(PACK).find(text, wishes_to_die=True) for text in texts] == [
+        "not_to_be_alone",
+        None,
+        "chest_pain",
+    ]
+
+
 def test_later_words_refine_it_and_whoever_knows_of_it_is_told(tmp_path):
     async def scene(home):
         for words in ("Help!", "I've fallen.", "Help me!", "I haven't fallen, I can't get up."):

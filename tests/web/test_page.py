@@ -255,13 +255,17 @@ def test_the_page_beside_the_live_voice(device, phone):
     last_reply(page).to_contain_text(served.MARKUP)
     assert values_of(device, "p1") == [False, 4, None]
     tap(page, "Help")
-    device.broker.wait_for_alert(kind="help", state="raised")
+    carer.goto(f"{device.url}/#alert/{device.broker.wait_for_alert(kind='help', state='raised')['id']}")
+    expect(carer.locator(".linked").get_by_role("link", name="Talk")).to_have_attribute("href", "#talk")
+    tap(carer, "I can't come")
+    expect(carer.locator(".linked")).to_contain_text("Anna can't come")
     tap(carer, "I'm coming")
     carer.get_by_label("Message to be spoken").fill("I'm five minutes away.")
     tap(carer, "Send")
     expect(carer.locator(".item", has_text="five minutes")).to_contain_text("· spoken", timeout=40_000)
     tap(page, "Someone is here")
     expect(carer.get_by_text("No open alerts")).to_be_visible()
+    expect(carer.locator(".linked")).to_contain_text("needs help now")
 
 
 @pytest.mark.skipif(not AXE.exists(), reason="there is no axe-core here: scripts/test fetches it with npm")

@@ -35,6 +35,7 @@ class Noticing:
         patient, concerns, today = self._patient, self._concerns, self._patient.now().date()
         told = {concern for concern, at in concerns.told_at.items() if turn.asked and at.date() == today}
         told |= {Concern.FALL} if patient.calls.is_about(EmergencyKind.FALL) else set()
+        told |= set(turn.concerns) if patient.calls.awaits_reply else set()  # The words themselves go to a caregiver.
         situation = Situation(ask.about if ask else frozenset(), flagged | told, bool(patient.calls.emergencies))
         if not (decided := decide(turn, situation)):
             return

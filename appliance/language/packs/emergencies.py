@@ -5,6 +5,7 @@ from appliance.language.packs.rules import Cue, Part
 
 
 class Emergencies(Part, frozen=True):
+    death: Cue
     words: dict[str, list[str]]
     said: dict[EmergencyKind, Cue]
     denied: dict[EmergencyKind, Cue]
