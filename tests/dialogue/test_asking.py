@@ -130,7 +130,7 @@ def test_a_fall_that_is_mentioned_in_an_emergency_is_pushed(tmp_path, language):
     async def scene(home):
         await home.say(HELP[language])
         assert home.says("telling", name="Anna") in await home.say(FALL[language])
-        assert raised(home.anna) == [("help", "emergency", "fall"), ("concern", "routine", "fall")]
+        assert raised(home.anna) == [("help", "emergency", None), ("concern", "routine", "fall")]
 
     at_home(tmp_path, scene, language=language)
 
