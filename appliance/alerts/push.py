@@ -10,6 +10,7 @@ from concurrent.futures import Future
 
 from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
 
+from appliance.alerts.push_content import PushContent
 from appliance.domain.alert import Alert, AlertState, Severity
 from appliance.domain.errors import BedsideError
 
@@ -39,12 +40,12 @@ def refusal(status: int) -> PushError:
 
 
 class UrlPush(ABC):
-    """`text` gives an alert's title and text. `problem` is why the last send failed, if it did."""
+    """`problem` is why the last send failed, if it did."""
 
-    def __init__(self, url: str, caregiver: str, button: str, text: Callable[[Alert], tuple[str, str]]) -> None:
+    def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent]) -> None:
         self.label = f"{caregiver}'s push URL ({url.partition(':')[0][:12]}:…)"
         self.problem = ""
-        self._url, self._caregiver, self._button, self._text = url.strip(), caregiver, button, text
+        self._url, self._compose = url.strip(), compose
         self._not_before = self._emergency_not_before = 0.0
         service = Apprise.instantiate(self._url)
         if service is None or (is_ntfy(self._url) and not getattr(service, "topics", None)):
@@ -83,8 +84,8 @@ class UrlPush(ABC):
 class ApprisePush(UrlPush):
     """Apprise blocks and cannot be stopped. Each send has a thread that neither a later send nor an exit waits for."""
 
-    def __init__(self, url: str, caregiver: str, button: str, text: Callable[[Alert], tuple[str, str]]) -> None:
-        super().__init__(url, caregiver, button, text)
+    def __init__(self, url: str, caregiver: str, compose: Callable[[Alert], PushContent]) -> None:
+        super().__init__(url, caregiver, compose)
         self._threads: list[threading.Thread] = []
 
     async def _post(self, alert: Alert) -> None:
@@ -109,10 +110,10 @@ class ApprisePush(UrlPush):
         # With a time limit of its own, Apprise would use a shared pool, which hung sends would fill.
         apprise = Apprise(self._url, asset=AppriseAsset(async_mode=False, http_redirects=False, service_timeout=0))
         warnings: list[str] = []
-        title, text = self._text(alert)
+        content = self._compose(alert)
         with apprise.notify(
-            text,
-            title,
+            f"{content.text}\n{content.link}".strip(),
+            content.title,
             NotifyType.WARNING if alert.state is AlertState.RAISED else NotifyType.INFO,
             body_format=NotifyFormat.TEXT,
             log_callback=lambda entry, _: warnings.append(entry.message),

@@ -1,15 +1,17 @@
 """`bedside.toml`. Every key is optional."""
 
-from ipaddress import ip_address
+import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_validator
 
+from appliance.card.addresses import Address, is_loopback
 from appliance.card.files import lower_keys
 from appliance.card.problems import SlipError, quoted
 from appliance.card.schedule.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
 from appliance.card.section import Section
+from appliance.card.spelling import as_boolean
 from appliance.card.upkeep import Gpio, Storage
 from appliance.domain.alert import AlertKind
 from appliance.domain.form import Text
@@ -86,10 +88,15 @@ class Mqtt(Section, frozen=True):
 
 
 def _alert_kind(word: str) -> AlertKind:
-    kinds = [kind.value for kind in AlertKind if kind is not AlertKind.TEST]
+    kinds = [kind.value for kind in AlertKind if kind not in (AlertKind.TEST, AlertKind.TALK)]
     if (kind := word.strip().lower().removesuffix("s").replace("distres", "distress")) not in kinds:
         raise SlipError(f"{quoted(word)} is no kind of alert", f"Choose among {', '.join(kinds)}")
     return AlertKind(kind)
+
+
+def _yes_or_no(typed: object) -> object:
+    meant = as_boolean(typed) if isinstance(typed, str) else None
+    return typed if meant is None else meant
 
 
 class Caregiver(Section, frozen=True):
@@ -101,6 +108,7 @@ class Caregiver(Section, frozen=True):
     gets: Annotated[tuple[Annotated[str, AfterValidator(_alert_kind)], ...], Listed] = ()
     hours: Annotated[Hours | None, BeforeValidator(read_hours)] = None
     may_message: bool = False
+    near: Annotated[bool | None, BeforeValidator(_yes_or_no)] = None
 
 
 class Alerts(Section, frozen=True):
@@ -109,6 +117,7 @@ class Alerts(Section, frozen=True):
     all_is_well: bool = False
     digest: Time | None = None
     mistreatment_to: Text | None = None
+    ntfy_address: Address | None = None
 
 
 class Companion(Section, frozen=True):
@@ -133,13 +142,22 @@ class Web(Section, frozen=True):
     origins: Annotated[tuple[Text, ...], OneOrMore] = ()
     certificate: Path | None = None
     private_key: Path | None = None
+    address: Address | None = None
+    calls: bool = True
 
     @property
     def is_loopback(self) -> bool:
-        try:
-            return ip_address(self.host).is_loopback
-        except ValueError:
-            return self.host.lower() == "localhost"
+        return is_loopback(self.host)
+
+    @property
+    def page_address(self) -> str:
+        """Where a phone opens the page. A name for a page on loopback is that of an HTTPS proxy, such as Tailscale."""
+        if self.address:
+            return self.address
+        if self.names and self.is_loopback and not is_loopback(self.names[0]):
+            return f"https://{self.names[0]}/"
+        own = f"{socket.gethostname()}.local" if self.host in ("0.0.0.0", "::") else self.host
+        return self.url(self.names[0] if self.names else own)
 
     @property
     def allowed_origins(self) -> list[str]:
@@ -190,6 +208,10 @@ class Settings(Section, frozen=True):
         settings = self.model_copy()
         settings._held = held  # type: ignore[misc]
         return settings
+
+    def lives_near(self, caregiver: Caregiver) -> bool:
+        """Once the card says that anyone does, those of whom it says nothing do not."""
+        return not any(each.near for each in self.caregivers) if caregiver.near is None else caregiver.near
 
     @property
     def can_call_out(self) -> bool:

@@ -18,6 +18,7 @@ class Says(Flag):
     CANCEL_REQUEST = auto()  # "…for the blanket."
     CANCEL_SOMETHING = auto()  # With other words, which may say what.
     KEEP = auto()  # "Don't cancel it."
+    PLAIN_CRY = auto()  # By the rules alone.
     CALM = auto()  # It is calm talk, with no sign of trouble and no wish for anyone.
 
 
@@ -43,7 +44,10 @@ class CallQuestion:
 
 @dataclass(frozen=True)
 class OpenCalls:
-    """Alerts by id. `doubted` says that one is for a cry that seemed to come from a programme."""
+    """Alerts by id. `doubted` says that one is for a cry that seemed to come from a programme.
+
+    A caregiver is `in_touch` when every emergency is answered, and the patient's words go straight to them.
+    """
 
     emergencies: tuple[str, ...] = ()
     requests: tuple[str, ...] = ()
@@ -51,6 +55,7 @@ class OpenCalls:
     doubted: bool = False
     question: CallQuestion | None = None
     last_call_ended: float = float("-inf")
+    in_touch: bool = False
 
 
 @dataclass(frozen=True)
