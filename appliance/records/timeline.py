@@ -6,8 +6,10 @@ from datetime import date, datetime
 from appliance.domain.alert import Alert, AlertKind, is_same_name
 from appliance.domain.concern import Concern
 from appliance.domain.interview import Interview
+from appliance.domain.medicine import Dose
 from appliance.domain.scoring import flags
 from appliance.domain.timeline import Entry, EntryKind
+from appliance.records.store.doses import DoseLog
 from appliance.records.store.events import Event, EventKind, EventLog
 from appliance.records.store.messages import Message, MessageLog
 from appliance.records.store.records import Records
@@ -22,10 +24,12 @@ async def timeline(
     """Oldest first. `viewer` is the name on a caregiver's own token; a report has none."""
     database, days = records.database, (first or _EARLIEST, last or _LATEST)
     scheduled = await ScheduledEventLog(database, patient_id).between(*days)
+    doses = await DoseLog(database, patient_id).told_between(*days)
     entries = [
         *_of_events(await EventLog(database, patient_id).between(*days), viewer),
         *(_of_message(message, viewer) for message in await MessageLog(database, patient_id).between(*days)),
         *(_of_scheduled(each) for each in scheduled if each.reminder or each.standing is Standing.MISSED),
+        *(_of_dose(dose, viewer) for dose in doses if dose.is_taken and (dose.mistake or not dose.due_at)),
         *map(_of_interview, await records.interviews(patient_id, first, last)),
     ]
     return sorted(entries, key=lambda entry: entry.at)
@@ -98,6 +102,19 @@ def _of_scheduled(event: ScheduledEvent) -> Entry:
         about=event.form or event.reminder or "",
         state="unspoken" if event.standing is Standing.MISSED and not event.spoken_at else event.standing,
         details={"minutes_late": late},
+    )
+
+
+def _of_dose(dose: Dose, viewer: str) -> Entry:
+    words, details = dose.said.words_for(viewer) if dose.said else "", {"mistake": dose.mistake} if dose.mistake else {}
+    return Entry(
+        key=dose.key,
+        at=dose.at,
+        kind=EntryKind.DOSE,
+        about=dose.medicine or "",
+        words=words,
+        by=dose.by,
+        details=details,
     )
 
 

@@ -19,7 +19,6 @@ class EventKind(StrEnum):
     ALERT = "alert"
     CONCERN = "concern"
     MESSAGE = "message"  # From the patient.
-    DOSE = "dose"
     OFF = "off"
     ON = "on"
     NOTE = "note"

@@ -70,6 +70,10 @@ def remove(db: apsw.Connection, patient_id: str, keys: Collection[str], pack: Pa
         RETURNING {_in("content", "undecided")}"""
     )
     pointing = run(f"SELECT 1 FROM events WHERE utterance_id IN {_GONE}")
+    pointing += run(f"SELECT 1 FROM doses WHERE utterance_id IN {_GONE}")
+    # A mistake was passed on, and a caregiver's correction is not the patient's to take back.
+    run(f"""DELETE FROM doses WHERE utterance_id IN {_GONE}
+        AND {_in("content", "mistake")} IS NULL AND {_in("content", "by")} IS NULL""")
     run(f"""UPDATE events SET content = json_remove(content, '$.details.words')
         WHERE utterance_id IN {_GONE} AND json_valid(content)""")
     run(f"""UPDATE notices SET content = json_remove(content, '$.words')

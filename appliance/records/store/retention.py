@@ -23,6 +23,8 @@ _UNUSED = " AND ".join(
         "NOT EXISTS (SELECT 1 FROM events WHERE utterance_id = utterances.parent AND instr(content, utterances.id))",
     ]
 )
+_OUTDATED_REGIMEN = """EXISTS (SELECT 1 FROM regimens AS next
+    WHERE next.patient_id = regimens.patient_id AND next.since > regimens.since AND next.since < :history)"""
 _OLD_SESSIONS = f"""
     SELECT rowid FROM states WHERE patient_id IN (
         SELECT patient_id FROM states WHERE patient_id GLOB '{ELARA_PREFIX}*'
@@ -63,6 +65,8 @@ def prune(data: Path, limits: Storage, today: date | None) -> int:
         "messages": "at < :talk",
         "events": f"at < :history OR (at < :talk AND (kind = 'message' OR {_UNDECIDED}))",
         "occasions": "due < :history",
+        "doses": "at < :history",
+        "regimens": _OUTDATED_REGIMEN,
         "notices": "iif(json_valid(content), content ->> 'changed_at', '') < :history",
         "utterances": f"at < :talk AND {_UNUSED}",  # Last, as the others let go of theirs.
     }

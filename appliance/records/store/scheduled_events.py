@@ -6,6 +6,7 @@ from enum import StrEnum
 import apsw
 from pydantic import BaseModel, Field
 
+from appliance.domain.medicine import name_key
 from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
 from appliance.records.store.utterances import store_utterance, utterance_with
@@ -16,15 +17,20 @@ class Standing(StrEnum):
     SPOKEN = "spoken"
     DONE = "done"
     MISSED = "missed"
+    VOID = "void"  # It was stored as missed, though it fell due before it was on the schedule.
 
 
 class ScheduledEvent(BaseModel):
-    """`due` is local time with no offset, so the hour that daylight saving repeats holds each occasion once."""
+    """`due` is local time with no offset, so the hour that daylight saving repeats holds each occasion once.
+
+    `name` is that of one of the card's medicines, whose `reminder` the device has worded.
+    """
 
     due: datetime
     form: str | None = None
     reminder: str | None = None
     medicine: bool = False
+    name: str | None = None
     alert_if_missed: bool = False
     standing: Standing = Standing.WAITING
     spoken_at: datetime | None = None
@@ -34,7 +40,13 @@ class ScheduledEvent(BaseModel):
 
     @property
     def subject(self) -> str:
+        if self.name:
+            return f"medicine:{name_key(self.name)}"
         return f"form:{self.form.lower()}" if self.form else f"reminder:{self.reminder}"
+
+    @property
+    def medicine_name(self) -> str | None:
+        return self.name or self.reminder
 
     @property
     def open(self) -> bool:
@@ -55,7 +67,7 @@ class ScheduledEventLog:
 
             query = "SELECT content, utterance_id FROM occasions WHERE patient_id = ? AND due BETWEEN ? AND ?"
             found = db.execute(f"{query} ORDER BY due", (self._patient, first.isoformat(), f"{last}T24")).fetchall()
-            return self._database.readable(event, found)
+            return [each for each in self._database.readable(event, found) if each.standing is not Standing.VOID]
 
         return await self._database.run(read)
 

@@ -72,7 +72,7 @@ class TalkLog:
         """Of all that was only talk. A dose or a note for the doctor is more than that."""
         query = """SELECT utterance_id FROM exchanges WHERE patient_id = ?1 AND utterance_id IS NOT NULL
             UNION SELECT utterance_id FROM remarks WHERE patient_id = ?1
-            EXCEPT SELECT utterance_id FROM turns
+            EXCEPT SELECT utterance_id FROM turns EXCEPT SELECT utterance_id FROM doses
             EXCEPT SELECT utterance_id FROM events EXCEPT SELECT utterance_id FROM occasions"""
         return [id_ for (id_,) in await rows(self._database, query, self._patient)]
 

@@ -13,6 +13,8 @@ from typing import Any
 
 import apsw
 
+from appliance.records.store.to_doses import to_doses
+
 _SCHEMA = """
     ALTER TABLE habits RENAME TO states;
 
@@ -50,6 +52,7 @@ def to_utterances(db: apsw.Connection) -> None:
     db.execute(_SCHEMA)
     _Mover(db).move_all()
     db.execute(_DROPPED)
+    to_doses(db)
 
 
 class _Mover:

@@ -9,7 +9,7 @@ from appliance.domain.utterance import Utterance, Voice
 
 COLUMNS = ("id", "at", "words", "voice", "audience", "parent")
 # Each has an `utterance_id`. A fact has one too, but outlasts the talk, so it keeps its own sentence.
-POINTING_TABLES = ("turns", "traces", "exchanges", "remarks", "events", "messages", "occasions")
+POINTING_TABLES = ("turns", "traces", "exchanges", "remarks", "events", "messages", "occasions", "doses")
 
 
 def store_utterance(db: apsw.Connection, patient_id: str, utterance: Utterance, *, rewords: bool = True) -> None:
