@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager, contextmanager
 from types import SimpleNamespace
 
 from appliance.card.settings import Settings
+from appliance.records.period import read_period
 from appliance.records.timeline import timeline
 from tests.fakes import FakePush, channel_to, form_of, run_virtual, session_in
 
@@ -41,6 +42,7 @@ async def household(folder, settings=None, questions=(), **options):
 
         home.say, home.confide, home.speak_first, home.says = say, confide, speak_first, says
         home.timeline = lambda viewer="": timeline(session.patient.records, "p1", None, None, viewer)
+        home.period = lambda: read_period(session.patient.records, session.patient.config, None, None)
         if interview:
             await home.channel.begin()
         yield home

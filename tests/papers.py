@@ -13,6 +13,7 @@ from appliance.card.forms.loading import load_form, survey
 from appliance.dialogue import frame
 from appliance.domain.interview import Interview, Turn
 from appliance.domain.reading import Awaiting, Reading, Route
+from appliance.records.period import Period, patient_of
 from appliance.records.store.records import Record
 from tests.fakes import MORNING
 
@@ -119,6 +120,11 @@ def record_of(form, *replies, day=0, previous=None, name="Margaret", patient="p1
         updated_at=at + timedelta(minutes=4),
     )
     return Record(interview, turns, [], 1, list(facts), previous and previous.interview)
+
+
+def period_with(*records):
+    days = [record.interview.started_at.date() for record in records]
+    return Period(patient_of(records[-1].interview, None), min(days), max(days), list(records))
 
 
 def pages_of(pdf):

@@ -10,12 +10,16 @@ from appliance.domain.alert import Alert
 
 @dataclass
 class ActiveAlert:
-    """While `checking`, "Has someone come to you?" is open. `asked_again` is about "Shall I call someone?"."""
+    """While `checking`, "Has someone come to you?" is open. `asked_again` is about "Shall I call someone?".
+
+    `repeats` are further cries that joined it, until the timeline has them.
+    """
 
     alert: Alert
     paging: Paging | None = None
     checking: bool = False
     asked_again: bool = False
+    repeats: list[Alert] = field(default_factory=list)
     _timer: asyncio.TimerHandle | None = field(default=None, repr=False)
 
     def start_timer(self, seconds: float, then: Callable[[], None]) -> None:

@@ -136,6 +136,14 @@ class AlertManager:
             self._enter(active := ActiveAlert(alert), alert.state)
         return active
 
+    def note_cry(self, words: str = "", utterance_id: str | None = None) -> None:
+        """Before `call`, so that a cry which will only join an unanswered call is on record too."""
+        cry = {"raised_at": self._now(), "words": self._shared(words), "utterance_id": utterance_id}
+        for active in self.active_alerts.values():
+            if (active.alert.kind, active.alert.state) == (AlertKind.HELP, AlertState.RAISED):
+                active.repeats.append(active.alert.model_copy(update=cry))
+                self.changed()
+
     def ask_again(self, active: ActiveAlert) -> None:
         """Starts the time for "Shall I call someone?" anew. Once only, so that doubt cannot put a call off for ever."""
         if active.alert.state is AlertState.ASKING and not active.asked_again:

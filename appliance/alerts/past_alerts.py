@@ -1,7 +1,9 @@
 """Copies each alert to the timeline. The alerts' own store is kept apart, so that the records can never hold one up."""
 
+import secrets
 from collections.abc import Iterable
 
+from appliance.alerts.active import ActiveAlert
 from appliance.alerts.manager import AlertManager
 from appliance.domain.alert import Alert, AlertKind
 from appliance.domain.utterance import Utterance
@@ -14,12 +16,10 @@ _NOT_ABOUT_THE_PATIENT = (AlertKind.WELL, AlertKind.DIGEST, AlertKind.TEST)
 async def keep_alerts(alerts: Iterable[Alert], events: EventLog) -> None:
     for alert in alerts:
         if alert.public and alert.kind not in _NOT_ABOUT_THE_PATIENT:
-            # A concern or a message has an event of its own. A flag's words are more than what was said.
-            id_, words = alert.utterance_id, None if alert.kind in _HAVE_OWN_EVENTS else alert.words
-            said = Utterance(id_, alert.raised_at, words) if id_ and words else None
-            details = alert.model_dump(mode="json", exclude={"delivery"})
-            details["words"] = None if said and alert.kind is not AlertKind.ANSWER else words
-            await events.keep(Event(key=alert.id, at=alert.raised_at, kind=EventKind.ALERT, said=said, details=details))
+            event, stored = _event_of(alert), await events.with_key_from(alert.id)
+            if len(stored) > 1:  # The alert has the words of its latest cry, and that has an event of its own.
+                event.said = next((each.said for each in stored if each.key == alert.id), None)
+            await events.keep(event)
 
 
 async def follow_alerts(manager: AlertManager, events: EventLog) -> None:
@@ -30,8 +30,24 @@ async def follow_alerts(manager: AlertManager, events: EventLog) -> None:
         alerts = (active.alert for active in manager.active_alerts.values())
         return {each.id: (each.state, each.severity, each.round, each.words, each.by) for each in alerts}
 
+    def repeated() -> list[ActiveAlert]:
+        return [active for active in manager.active_alerts.values() if active.repeats]
+
     while True:
+        for active in repeated():
+            repeat = _event_of(active.repeats[0])
+            await events.keep(repeat.model_copy(update={"key": f"{repeat.key}-{secrets.token_hex(4)}"}))
+            del active.repeats[0]
         now = current()
         await keep_alerts([manager.active_alerts[id_].alert for id_ in now if now[id_] != kept.get(id_)], events)
         kept = now
-        await manager.until(lambda: current() != kept)  # noqa: B023
+        await manager.until(lambda: current() != kept or repeated())  # noqa: B023
+
+
+def _event_of(alert: Alert) -> Event:
+    # A concern or a message has an event of its own. A flag's words are more than what was said.
+    id_, words = alert.utterance_id, None if alert.kind in _HAVE_OWN_EVENTS else alert.words
+    said = Utterance(id_, alert.raised_at, words) if id_ and words else None
+    details = alert.model_dump(mode="json", exclude={"delivery"})
+    details["words"] = None if said and alert.kind is not AlertKind.ANSWER else words
+    return Event(key=alert.id, at=alert.raised_at, kind=EventKind.ALERT, said=said, details=details)

@@ -1,11 +1,13 @@
 """`bedside.toml`. Every key is optional."""
 
+from contextlib import suppress
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_validator
 
+from appliance.card.birth_date import read_birth_date
 from appliance.card.files import lower_keys
 from appliance.card.problems import SlipError, quoted
 from appliance.card.schedule.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
@@ -28,6 +30,16 @@ class PatientConfig(Section, frozen=True):
     name: str = ""
     language: Annotated[str, AfterValidator(language_code)] = "en"
     learn_voice: bool = True
+    date_of_birth: Annotated[Text, BeforeValidator(str)] | None = None
+    record_number: Text | None = None
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """For reports. A date that cannot be read for sure stays as it was typed."""
+        identity = self.model_dump(include={"date_of_birth", "record_number"}, exclude_none=True)
+        with suppress(SlipError):
+            identity |= {"date_of_birth": read_birth_date(self.date_of_birth).isoformat()} if self.date_of_birth else {}
+        return identity
 
 
 class Device(Section, frozen=True):

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from appliance.card.birth_date import doubtful_birth_date
 from appliance.card.files import find, read_text
 from appliance.card.problems import CardError, Problem, SlipError, quoted
 from appliance.card.schedule.timetable import Held
@@ -76,6 +77,7 @@ def read_settings(source: TomlText, path: Path) -> tuple[Settings, list[Problem]
         problem((table,), f'{quoted(key)} is taken to mean "{table}"', "Correct the spelling", warning=True)
         for key, table in meant.items()
     ] + [problem(*each, warning=True) for each in islice(unused, _MAX_PROBLEMS)]
+    problems += [problem(*each, warning=True) for each in doubtful_birth_date(content)]
     if any(table not in _WHEN_HELD for table, _ in held):
         problems += [problem(*each, warning=False) for each in wrong[:_MAX_PROBLEMS]]
         raise CardError(sorted(problems, key=lambda problem: problem.line or 0))

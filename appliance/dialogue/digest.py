@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from datetime import datetime, time, timedelta
 
+from appliance.alerts.manager import AlertManager
 from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.domain.alert import Severity
 from appliance.domain.concern import Concern
 from appliance.domain.timeline import Entry, EntryKind
 from appliance.records.reports.entry_text import EntryText
-from appliance.records.timeline import timeline
+from appliance.records.timeline import of_alert, timeline
 
 _SENT = "digest_sent"
 _LOOK_SECONDS = 60.0
@@ -17,9 +19,15 @@ _MOST_LISTED = 6
 
 
 def digest_text(
-    entries: Sequence[Entry], since: datetime, last_heard: datetime | None, words: EntryText, *, is_away: bool = False
+    entries: Sequence[Entry],
+    since: datetime,
+    last_heard: datetime | None,
+    words: EntryText,
+    *,
+    is_away: bool = False,
+    still_open: Sequence[Entry] = (),
 ) -> str:
-    """It holds none of the patient's words, and never names a mood."""
+    """It holds none of the patient's words, and never names a mood. Alerts that are `still_open` may be of any day."""
     labels = words.labels
 
     def of(*kinds: EntryKind) -> list[Entry]:
@@ -38,15 +46,20 @@ def digest_text(
 
     unnamed = [entry.model_copy(update={"about": ""}) if entry.about == Concern.MOOD else entry for entry in entries]
     alerts = [entry for entry in of(EntryKind.ALERT) if entry.about not in ("missed", "answer")]
+    calls = [words.line(entry) for entry in of(EntryKind.CALL)]
+    has_open_call = any(entry.kind is EntryKind.CALL for entry in still_open)
     is_silent = not last_heard or last_heard < since
     heard = labels["digest_last_heard"].format(time=words.time(last_heard.isoformat())) if last_heard else ""
     return "\n".join(
         filter(
             None,
             [
+                *listed(
+                    "digest_open", [f"{words.day(entry.at, short=True)} {words.line(entry)}" for entry in still_open]
+                ),
                 labels["digest_since"].format(time=words.time(since.isoformat())),
                 labels["digest_away" if is_away else "digest_silent"] if is_silent or is_away else "",
-                *listed("digest_calls", [words.line(entry) for entry in of(EntryKind.CALL)]),
+                *(listed("digest_calls", calls) if calls or not has_open_call else ()),
                 *listed("digest_concerns", [words.line(e) for e in unnamed if e.kind is EntryKind.CONCERN]),
                 *reminders(EntryKind.MEDICINE),
                 *reminders(EntryKind.REMINDER),
@@ -54,12 +67,21 @@ def digest_text(
                     "digest_check_ins",
                     [f"{words.clock(e)} {words.outcome(e)}" for e in of(EntryKind.INTERVIEW, EntryKind.CHECK_IN)],
                 ),
-                *listed("digest_other", [words.line(entry) for entry in (*alerts, *of(EntryKind.OFF))]),
+                *listed(
+                    "digest_other", [words.line(entry) for entry in (*alerts, *of(EntryKind.OFF, EntryKind.FREEZING))]
+                ),
                 heard,
                 labels["digest_unknown"],
             ],
         )
     )
+
+
+def _still_open(manager: AlertManager) -> list[Entry]:
+    """The gravest last, as a long list keeps its end."""
+    alerts = [each.alert for each in manager.active_alerts.values() if each.alert.open and each.alert.public]
+    alerts = [alert for alert in alerts if alert.is_for("") and alert.severity is not Severity.LOW]
+    return [of_alert(alert, "") for alert in sorted(alerts, key=lambda alert: (-alert.severity.rank, alert.raised_at))]
 
 
 async def send_digests(patient: PatientState, at: time) -> None:
@@ -69,12 +91,13 @@ async def send_digests(patient: PatientState, at: time) -> None:
         now = patient.now()
         if now.time() >= at and patient.agenda.clock_is_sure() and (not last or last.date() != now.date()):
             since = max(last, now - _LONGEST_PERIOD) if last and last < now else now - timedelta(days=1)
-            entries = await timeline(patient.records, patient.config.id, since.date(), now.date())
+            entries = await timeline(patient.records, patient.config.id, since.date() - _LONGEST_PERIOD, now.date())
             words = EntryText(patient.config.language, patient.config.name or patient.settings.device.id)
-            recent = [entry for entry in entries if since <= entry.at <= now]
+            recent = [entry for entry in entries if since <= entry.told_at <= now]
             # Noted first, so that a full disk cannot send it every minute.
             await patient.records.save_state(patient.config.id, _SENT, now.isoformat())
-            text = digest_text(recent, since, patient.last_heard, words, is_away=patient.agenda.is_away)
+            is_away, still_open = patient.agenda.is_away, _still_open(patient.calls.manager)
+            text = digest_text(recent, since, patient.last_heard, words, is_away=is_away, still_open=still_open)
             patient.calls.manager.tell_digest(text)
             last = now
         await asyncio.sleep(_LOOK_SECONDS)

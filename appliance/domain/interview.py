@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
+from appliance.domain.concern import Concern
 from appliance.domain.form import Form, Value
 from appliance.domain.reading import Awaiting, Gap
 from appliance.domain.utterance import Voice
@@ -123,6 +124,23 @@ class Turn(BaseModel, frozen=True):
     voice: Voice = Voice.UNKNOWN
     answered_by: str = ""
     utterance_id: str | None = Field(default=None, exclude=True)
+
+
+class Finding(BaseModel, frozen=True):
+    """A concern that came up at a question, with what the device `asked` about it. It is worked out, and not stored.
+
+    If it `is_conflict`, the answer denies what was told `at` another time.
+    """
+
+    question: int = Field(exclude=True)
+    concern: Concern
+    at: datetime
+    words: str = ""
+    asked: str = ""
+    reply: str = ""
+    transcribed: bool = False
+    sure: bool = True
+    is_conflict: bool = False
 
 
 class Interview(BaseModel, frozen=True):

@@ -16,6 +16,9 @@ class EntryKind(StrEnum):
     DOSE = "dose"
     OFF = "off"
     ON = "on"
+    DYSKINESIA = "dyskinesia"
+    FREEZING = "freezing"
+    CLUE = "clue"  # What the patient has noticed of when those come.
     NOTE = "note"
     VOICE = "voice"
     SCHEDULE = "schedule"
@@ -23,6 +26,9 @@ class EntryKind(StrEnum):
     REMINDER = "reminder"
     CHECK_IN = "check_in"  # One that was due and not done.
     INTERVIEW = "interview"
+
+
+MOTOR_STATES = (EntryKind.OFF, EntryKind.ON, EntryKind.DYSKINESIA, EntryKind.FREEZING)
 
 
 class Entry(BaseModel):
@@ -39,3 +45,13 @@ class Entry(BaseModel):
     transcribed: bool = False
     sure: bool = True
     details: dict[str, Any] = {}
+
+    @property
+    def told_at(self) -> datetime:
+        """Later than `at`, if the patient spoke of something that was past."""
+        return datetime.fromisoformat(self.details["told_at"]) if self.details.get("told_at") else self.at
+
+    @property
+    def is_timed(self) -> bool:
+        """If not, `at` is only when it was told."""
+        return bool(self.details.get("is_timed", True))

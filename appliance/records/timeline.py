@@ -5,24 +5,30 @@ from datetime import date, datetime
 
 from appliance.domain.alert import Alert, AlertKind, is_same_name
 from appliance.domain.concern import Concern
-from appliance.domain.interview import Interview
 from appliance.domain.medicine import Dose
-from appliance.domain.scoring import flags
 from appliance.domain.timeline import Entry, EntryKind
+from appliance.records.history import EARLIEST, LATEST, History, read_history
+from appliance.records.interview_entries import entries_of_interviews
 from appliance.records.store.doses import DoseLog
 from appliance.records.store.events import Event, EventKind, EventLog
 from appliance.records.store.messages import Message, MessageLog
 from appliance.records.store.records import Records
 from appliance.records.store.scheduled_events import ScheduledEvent, ScheduledEventLog, Standing
 
-_EARLIEST, _LATEST = date(1900, 1, 1), date(2999, 12, 31)
-
 
 async def timeline(
     records: Records, patient_id: str, first: date | None, last: date | None, viewer: str = ""
 ) -> list[Entry]:
     """Oldest first. `viewer` is the name on a caregiver's own token; a report has none."""
-    database, days = records.database, (first or _EARLIEST, last or _LATEST)
+    history = await read_history(records, patient_id, first, last, viewer)
+    return await entries_with(history, records, patient_id, first, last, viewer)
+
+
+async def entries_with(
+    history: History, records: Records, patient_id: str, first: date | None, last: date | None, viewer: str = ""
+) -> list[Entry]:
+    """For a caller that has read the same days' `history` already."""
+    database, days = records.database, (first or EARLIEST, last or LATEST)
     scheduled = await ScheduledEventLog(database, patient_id).between(*days)
     doses = await DoseLog(database, patient_id).told_between(*days)
     entries = [
@@ -30,8 +36,12 @@ async def timeline(
         *(_of_message(message, viewer) for message in await MessageLog(database, patient_id).between(*days)),
         *(_of_scheduled(each) for each in scheduled if each.reminder or each.standing is Standing.MISSED),
         *(_of_dose(dose, viewer) for dose in doses if dose.is_taken and (dose.mistake or not dose.due_at)),
-        *map(_of_interview, await records.interviews(patient_id, first, last)),
+        *entries_of_interviews(history),
     ]
+    retold = {mention.key for fall in history.falls for mention in fall.mentions[1:]}
+    retold -= {fall.mentions[0].key for fall in history.falls}
+    for entry in (entry for entry in entries if entry.key in retold):
+        entry.details["is_repeat"] = True
     return sorted(entries, key=lambda entry: entry.at)
 
 
@@ -44,10 +54,13 @@ def _of_events(events: Sequence[Event], viewer: str) -> Iterator[Entry]:
         if alert := alerts.get(event.key):
             if alert.is_for(viewer) and alert.subject not in keys:
                 words = event.said.words_for(viewer) if event.said else alert.words
-                yield _of_alert(alert.model_copy(update={"words": alert.words or words or None}), viewer)
-        elif is_theirs or not event.confidential:
+                entry = of_alert(alert.model_copy(update={"words": alert.words or words or None}), viewer)
+                yield entry if event.key == alert.id else _as_repeat(entry, event.key, alerts.get(alert.id, alert))
+        elif event.is_for(viewer):
             sent, details = by_subject.get(event.key), dict(event.details) if is_theirs else {}
             concern, question = details.pop("concern", None), details.pop("question", None)
+            details.pop("fall", None)
+            details |= {"concern": concern} if concern and Concern(concern).is_always_passed_on else {}
             if question and event.reply and (reply := event.reply.words_for(viewer)):
                 details |= {"question": question, "reply": reply}
             yield Entry(
@@ -65,7 +78,7 @@ def _of_events(events: Sequence[Event], viewer: str) -> Iterator[Entry]:
             )
 
 
-def _of_alert(alert: Alert, viewer: str) -> Entry:
+def of_alert(alert: Alert, viewer: str) -> Entry:
     shown = alert.shown(viewer)
     return Entry(
         key=alert.id,
@@ -77,6 +90,12 @@ def _of_alert(alert: Alert, viewer: str) -> Entry:
         by=alert.by,
         details={"alert": shown},
     )
+
+
+def _as_repeat(entry: Entry, key: str, call: Alert) -> Entry:
+    """A further cry is answered when the call that it joined is."""
+    details = entry.details | {"is_repeat": True}
+    return entry.model_copy(update={"key": key, "state": call.state, "by": call.by, "details": details})
 
 
 def _of_message(message: Message, viewer: str) -> Entry:
@@ -115,20 +134,4 @@ def _of_dose(dose: Dose, viewer: str) -> Entry:
         words=words,
         by=dose.by,
         details=details,
-    )
-
-
-def _of_interview(interview: Interview) -> Entry:
-    progress = interview.progress
-    return Entry(
-        key=interview.id,
-        at=interview.started_at,
-        kind=EntryKind.INTERVIEW,
-        about=interview.form.name,
-        state=progress.status,
-        details={
-            "flags": len(flags(interview.form, progress.outcomes)),
-            "answered": progress.answered,
-            "total": progress.applicable,
-        },
     )

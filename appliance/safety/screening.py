@@ -128,6 +128,8 @@ class Screening:
         is_help, is_private = call.kind is AlertKind.HELP, turn.audience is not EVERYONE
         self._undecided_hint = turn.id if is_help and is_private else self._undecided_hint
         words = "" if turn.confidential or (is_private and not is_help) else turn.whole_text
+        if is_help and call.is_new:
+            self.manager.note_cry(words, turn.id)
         return [
             await self.manager.call(
                 call.kind,

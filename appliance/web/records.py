@@ -7,11 +7,13 @@ from typing import Annotated, Any, TypeAlias
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
 
 from appliance.domain.interview import InterviewStatus
-from appliance.domain.scoring import flags
+from appliance.records.history import EARLIEST, LATEST, read_history, read_interview
+from appliance.records.period import Period, read_period
 from appliance.records.reports import questionnaire_response, table
+from appliance.records.reports.bundle import fhir_bundle
 from appliance.records.reports.document import document
 from appliance.records.reports.entry_text import EntryText
-from appliance.records.reports.report_text import ReportText
+from appliance.records.reports.report_text import CALL, ReportText
 from appliance.records.reports.trends import trends
 from appliance.records.store.records import Record
 from appliance.records.store.talk import TalkLog
@@ -26,53 +28,83 @@ router = APIRouter(tags=["Records"])
 Count: TypeAlias = Annotated[int, Query(ge=1, le=500)]
 Offset: TypeAlias = Annotated[int, Query(ge=0, le=100_000)]
 Days: TypeAlias = Annotated[int, Query(ge=1, le=3660, description="How far back to go.")]
+From: TypeAlias = Annotated[date | None, Query(alias="from", description="The first day, in place of `days`.")]
+To: TypeAlias = Annotated[date | None, Query(alias="to", description="The last day. Default: today.")]
 
 
-async def _history(backend: BackendDep, patient: Subject, days: Days = 90) -> list[Record]:
-    if history := await backend.records.history(patient.id, date.today() - timedelta(days)):
-        return history
-    raise HTTPException(404, "There is no interview in those days.")
+async def _period(
+    backend: BackendDep, patient: Subject, days: Days = 90, first: From = None, last: To = None
+) -> Period:
+    if not all(EARLIEST < day < LATEST for day in (first, last) if day) or (first and last and first > last):
+        raise HTTPException(422, "`from` must not be after `to`, and both must be in the years 1900 to 2999.")
+    last = last or backend.services.now().date()
+    period = await read_period(backend.records, patient, first or last - timedelta(days), last)
+    if period.is_empty or period.first > last:
+        raise HTTPException(404, "There is nothing on record in those days.")
+    return period if first else period.from_first_record()
 
 
-History: TypeAlias = Annotated[list[Record], Depends(_history)]
+async def _whole(record: RecordDep, backend: BackendDep) -> Record:
+    return await read_interview(backend.records, record, backend.services.settings.patient)
+
+
+PeriodDep: TypeAlias = Annotated[Period, Depends(_period)]
+WholeRecord: TypeAlias = Annotated[Record, Depends(_whole)]
 
 
 @router.get("/interviews")
 async def interviews(
-    backend: BackendDep, patient: Subject, limit: Count = 50, offset: Offset = 0
+    backend: BackendDep,
+    patient: Subject,
+    caller: Anyone,
+    limit: Count = 50,
+    offset: Offset = 0,
+    language: Language = None,
 ) -> list[dict[str, Any]]:
-    """Newest first. `calls` counts the times that the patient's words sounded like a call for help."""
-    found = (await backend.records.interviews(patient.id, limit=offset + limit))[::-1][offset:]
-    calls = await backend.records.urgent_turns([each.id for each in found])
-    return [
-        {
-            "id": each.id,
-            "form": {"id": each.form.id, "name": each.form.name},
-            "status": each.progress.status,
-            "started_at": each.started_at,
-            "questions": each.progress.applicable,
-            "answered": each.progress.answered,
-            "flags": len(flags(each.form, each.progress.outcomes)),
-            "calls": calls.get(each.id, 0),
-            "can_resume": each.progress.status is InterviewStatus.IN_PROGRESS
-            and each.updated_at.date() == backend.services.now().date(),
-        }
-        for each in found
-    ]
+    """Newest first. `calls` counts what sounded like a call for help, and `flagged` names that and each flag."""
+    if not (found := (await backend.records.interviews(patient.id, limit=offset + limit))[::-1][offset:]):
+        return []
+    days = [each.started_at.astimezone().date() for each in found]
+    history = await read_history(backend.records, patient.id, min(days), max(days), caller.viewer)
+    by_id, today = {each.interview.id: each for each in history.records}, backend.services.now().date()
+    return await asyncio.to_thread(
+        lambda: [_row(by_id[each.id], language, today) for each in found if each.id in by_id]
+    )
+
+
+def _row(record: Record, language: str | None, today: date) -> dict[str, Any]:
+    interview, report = record.interview, document(record)
+    flags = list(ReportText(language or interview.language).flags(report))
+    calls = sum(flag.topic == CALL for flag in flags)
+    return {
+        "id": interview.id,
+        "form": {"id": interview.form.id, "name": interview.form.name},
+        "status": interview.progress.status,
+        "started_at": interview.started_at,
+        "questions": interview.progress.applicable,
+        "answered": interview.progress.answered,
+        "flags": len(flags) - calls,
+        "calls": calls,
+        "flagged": list(dict.fromkeys(flag.title for flag in flags)),
+        "can_resume": interview.progress.status is InterviewStatus.IN_PROGRESS and interview.updated_at.date() == today,
+    }
 
 
 @router.get("/interviews/{interview_id}")
-async def conversation(record: RecordDep) -> dict[str, Any]:
+async def conversation(record: WholeRecord) -> dict[str, Any]:
     """As `conversation.json`."""
     return document(record)
 
 
 @router.get("/interviews/{interview_id}/answers")
-async def answers_in_words(record: RecordDep, language: Language = None) -> dict[str, Any]:
-    """Its flags, scores and answers as the PDF words them."""
+async def answers_in_words(
+    record: RecordDep, backend: BackendDep, caller: Anyone, language: Language = None
+) -> dict[str, Any]:
+    """Its flags, scores and answers as the PDF words them, with whatever was confided to the caller alone."""
+    record = await read_interview(backend.records, record, None, caller.viewer)
     report, words = document(record), ReportText(language or record.interview.language)
     return {
-        "flags": [dict(zip(("grade", "about", "text"), flag, strict=True)) for flag in words.flags(report)],
+        "flags": [flag.shown() for flag in words.flags(report)],
         "answers": [
             *({"about": s["name"], "text": words.score(s), "flagged": s["flagged"]} for s in report["scores"]),
             *({"about": q["text"], "text": words.answer(q), "flagged": q["flagged"]} for q in report["questions"]),
@@ -86,12 +118,12 @@ async def traces(record: RecordDep) -> list[dict[str, Any]]:
 
 
 @router.get("/interviews/{interview_id}/response.fhir.json")
-async def fhir_response(record: RecordDep) -> dict[str, Any]:
+async def fhir_response(record: WholeRecord) -> dict[str, Any]:
     return questionnaire_response.response(record.interview, document(record))
 
 
 @router.get("/interviews/{interview_id}/conversation.pdf", response_class=Response)
-async def report(record: RecordDep, backend: BackendDep) -> Response:
+async def report(record: WholeRecord, backend: BackendDep) -> Response:
     from appliance.records.reports.pdf import draw_pdf
 
     async with backend.precedence.turn():
@@ -99,17 +131,19 @@ async def report(record: RecordDep, backend: BackendDep) -> Response:
 
 
 @router.get("/summary.pdf", response_class=Response)
-async def summary(backend: BackendDep, patient: Subject, days: Days = 90) -> Response:
+async def summary(period: PeriodDep, backend: BackendDep) -> Response:
     from appliance.records.reports.summary import draw_summary
 
-    records, today = backend.records, date.today()
-    history = await records.history(patient.id, today - timedelta(days))
-    entries = await timeline(records, patient.id, today - timedelta(days), None)
-    if not (history or entries):
-        raise HTTPException(404, "There is nothing on record in those days.")
     async with backend.precedence.turn():
-        content = await asyncio.to_thread(draw_summary, history, None, today, entries, patient.model_dump())
-    return Response(content, media_type="application/pdf")
+        return Response(await asyncio.to_thread(draw_summary, period), media_type="application/pdf")
+
+
+@router.get("/bundle.fhir.json", response_class=Response)
+async def bundle(period: PeriodDep, backend: BackendDep) -> Response:
+    """A FHIR R4 Bundle of the responses, MedicationStatements and Observations."""
+    async with backend.precedence.turn():
+        content = await asyncio.to_thread(fhir_bundle, period, backend.services.now())
+    return Response(content, media_type="application/fhir+json")
 
 
 @router.get("/timeline")
@@ -127,8 +161,10 @@ async def timeline_of(
 
 
 @router.get("/answers.csv", response_class=Response)
-async def answers(history: History) -> Response:
-    return Response(await asyncio.to_thread(table.answers_csv, map(document, history)), media_type="text/csv")
+async def answers(period: PeriodDep) -> Response:
+    if not period.records:
+        raise HTTPException(404, "There is no interview in those days.")
+    return Response(await asyncio.to_thread(lambda: table.answers_csv(period.reports)), media_type="text/csv")
 
 
 @router.get("/trends")

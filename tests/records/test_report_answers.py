@@ -13,7 +13,7 @@ from appliance.records.reports.questionnaire_response import response
 from appliance.records.reports.summary import draw_summary
 from appliance.records.reports.table import answers_csv
 from appliance.records.reports.trends import trends
-from tests.papers import DECLINE, amended, extension, form_from, item, pages_of, questionnaire, record_of
+from tests.papers import DECLINE, amended, extension, form_from, item, pages_of, period_with, questionnaire, record_of
 
 DIARY = "Which? [multi: Tremor | Cramp | Dizziness]\nWhen? [time]\nHow long? [duration]\nAny falls? [yes/no]"
 HOURS = {"system": "http://unitsofmeasure.org", "code": "h"}
@@ -60,7 +60,7 @@ def test_the_table(record, diary):
 
 @pytest.mark.slow
 def test_both_pdfs(record):
-    for pdf in (draw_pdf(document(record)), draw_summary([record])):
+    for pdf in (draw_pdf(document(record)), draw_summary(period_with(record))):
         first = pages_of(pdf)[0]
         for expected in ("Tremor, Cramp", "Answered by Anna <b>", "07:30", "(?)", "1 hr 30 min", "15 min", "a stumble"):
             assert expected in first

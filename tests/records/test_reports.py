@@ -10,7 +10,7 @@ from appliance.records.reports.trends import trends
 from tests.card.test_forms import ROWS, sheet
 from tests.dialogue.test_conversation import converse
 from tests.fakes import FALLS, PAIN, SLEEP, WALKING, form_of
-from tests.papers import form_from, pages_of, record_of
+from tests.papers import form_from, pages_of, period_with, record_of
 
 
 def pdf_text(folder):
@@ -67,4 +67,4 @@ def test_a_trend_joins_only_the_same_wording_and_scale():
     questions = [PAIN, PAIN, PAIN | {"max": 100}, PAIN | {"text": "Pain?"}, PAIN]
     records = [record_of(form_of(question), day, day=day) for day, question in enumerate(questions)]
     assert sorted(len(line.points) for line in trends([record.interview for record in records])) == [1, 1, 3]
-    assert "how is your pain?" in " ".join(pages_of(draw_summary(records)))
+    assert "how is your pain?" in " ".join(pages_of(draw_summary(period_with(*records))))

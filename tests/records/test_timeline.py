@@ -10,6 +10,7 @@ from appliance.dialogue.digest import send_digests
 from appliance.domain.alert import AlertState
 from appliance.domain.sound import RATE, SpeechSegment
 from appliance.domain.turn import UserTurn
+from appliance.records.period import read_period
 from appliance.records.reports.report_text import whole_sentences
 from appliance.records.reports.summary import draw_summary
 from appliance.records.store.events import EventKind
@@ -69,15 +70,15 @@ async def live_a_month(folder):
                     await acknowledge(session.screening.manager)
         await at(29, 21)
         digests = [alert.words for alert in alerts_in(home.anna) if alert.kind == "digest"]
-        return digests, await patient.records.history("p1"), await home.timeline()
+        return digests, await read_period(patient.records, patient.config, None, None)
 
 
 @pytest.mark.slow
 def test_a_month(tmp_path, monkeypatch, no_crash):
-    monkeypatch.setattr("appliance.dialogue.skills.interview.journal.write_reports", lambda *_: None)
-    digests, records, entries = run_for_days(live_a_month(tmp_path))
+    monkeypatch.setattr("appliance.records.reports.copies.write_reports", lambda *_: None)
+    digests, period = run_for_days(live_a_month(tmp_path))
     (tmp_path / "digests.txt").write_text("\n\n".join(digests))
-    (tmp_path / "summary.pdf").write_bytes(summary := draw_summary(records, timeline=entries))
+    (tmp_path / "summary.pdf").write_bytes(summary := draw_summary(period))
     assert len(digests) == 30
     assert all("Not known" in text and "well" not in text and "kitchen" not in text for text in digests)
     assert [day for day, text in enumerate(digests) if "A fall" in text] == list(FALLS)
@@ -85,7 +86,7 @@ def test_a_month(tmp_path, monkeypatch, no_crash):
     assert [day for day, text in enumerate(digests) if "has not heard them" in text] == [SILENT]
     assert "Paul answered" in digests[27]
     first, *rest = pages_of(summary)
-    for expected in ("how is your pain? 3 → 6", "Yes 1 of 9 times → Yes 7 of 9", *FALLS.values(), "24 of 30", "Paul"):
+    for expected in ("how is your pain? 3 → 6", "Yes 1 of 9 times → Yes 7 of 9", *FALLS.values(), "54 of 60", "Paul"):
         assert expected in first
     assert "appetite" not in first
     assert "not validated" in " ".join(rest)

@@ -21,7 +21,7 @@ from appliance.app.cli.options import (
 )
 from appliance.app.daemon.config import Config
 from appliance.domain.errors import BedsideError
-from appliance.records.reports.export import write_reports
+from appliance.records.reports.copies import ReportFolders, export_interview
 from appliance.records.store import backups, erasure, transfer
 from appliance.records.store.database import opened
 from appliance.records.store.folder import RECORDS, hold
@@ -136,8 +136,9 @@ def _export(config: Config, patient_id: str, folder: Path) -> None:
         raise BedsideError(f"Cannot make the folder {folder}: {error.strerror}", "Export to another") from error
 
     async def write_all(records: Records) -> None:
+        folders = ReportFolders(folder, (), config.settings.patient)
         for interview_id in ids:
-            print(write_reports(await records.load(interview_id), folder))
+            print(await export_interview(records, await records.load(interview_id), folders))
 
     with closing(Records(config.data)) as records:
         asyncio.run(write_all(records))

@@ -17,7 +17,7 @@ _COMMANDS = {
     "test-alert": "test_alert",
     "init": "init",
     "check": "check",
-    **dict.fromkeys(("export", "table", "summary"), "reports"),
+    **dict.fromkeys(("export", "table", "summary", "bundle"), "reports"),
     "doctor": "doctor",
     **dict.fromkeys(("backup", "restore", "erase"), "backup"),
     "token": "token",

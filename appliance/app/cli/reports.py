@@ -1,9 +1,9 @@
-"""`bedside export`, `table` and `summary`."""
+"""`bedside export`, `table`, `summary` and `bundle`."""
 
 import asyncio
 import logging
 from contextlib import closing
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -14,15 +14,14 @@ from appliance.app.daemon.config import Config
 from appliance.card.problems import SlipError
 from appliance.card.schedule.moments import read_date
 from appliance.domain.errors import BedsideError
-from appliance.domain.timeline import Entry
 from appliance.domain.writing import replace_file
-from appliance.records.reports.copies import copy_reports
-from appliance.records.reports.document import document
-from appliance.records.reports.export import overview_name, write_reports
+from appliance.records.period import Period, patient_of, read_period
+from appliance.records.reports.bundle import fhir_bundle
+from appliance.records.reports.copies import ReportFolders, copy_reports, export_interview
+from appliance.records.reports.export import overview_name
 from appliance.records.reports.table import answers_csv
 from appliance.records.store.folder import prepare
-from appliance.records.store.records import Record, Records
-from appliance.records.timeline import timeline
+from appliance.records.store.records import Records
 
 log = logging.getLogger(__name__)
 
@@ -45,17 +44,18 @@ def export(card: CardOption = None, data: DataOption = None) -> None:
     """Write every interview's reports again, unfinished ones too, and print their folders."""
     config = Config.at(card, data)
     prepare(config.data)
+    folders = ReportFolders(config.exports, config.report_copies, config.settings.patient)
 
     async def write_all(records: Records) -> None:
         ids, for_card, last = await records.interview_ids(), [], None
         for interview_id in ids:
             record = await records.load(interview_id)
-            print(folder := write_reports(record, config.exports))
+            print(folder := await export_interview(records, record, folders))
             if record.interview.patient_id == config.settings.patient.id:
                 for_card.append(folder)
                 last = record.interview
         if last:
-            await copy_reports(records, last, for_card, config.report_copies)
+            await copy_reports(records, last, for_card, folders)
         if not ids:
             log.info("There are no interviews in %s", config.data)
 
@@ -73,9 +73,8 @@ def table(
 ) -> None:
     """Write one patient's answers and scores, across interviews, as a CSV file for a spreadsheet."""
     config = Config.at(card, data)
-    patient = patient or config.settings.patient.id
-    history, _ = _history(config, patient, _day("--from", since), _day("--to", until), needs_interview=True)
-    _write(answers_csv(map(document, history)), out, config.exports / overview_name("answers.csv", patient))
+    period = _period(config, patient, since, until, needs_interview=True)
+    _write(answers_csv(period.reports), out, config.exports / overview_name("answers.csv", period.patient.id))
 
 
 def summary(
@@ -86,14 +85,27 @@ def summary(
     card: CardOption = None,
     data: DataOption = None,
 ) -> None:
-    """Write a PDF of what changed for one patient, with falls, concerns, calls and doses."""
+    """Write a PDF for the clinician: risks, the regimen, off time against the last dose, and what changed."""
     from appliance.records.reports.summary import draw_summary
 
-    config, first, last = Config.at(card, data), _day("--from", since), _day("--to", until)
-    own, patient = config.settings.patient, patient or config.settings.patient.id
-    history, entries = _history(config, patient, first, last, needs_interview=patient != own.id)
-    content = draw_summary(history, first, last, entries, own.model_dump())
-    _write(content, out, config.exports / overview_name("summary.pdf", patient))
+    config = Config.at(card, data)
+    period = _period(config, patient, since, until)
+    _write(draw_summary(period), out, config.exports / overview_name("summary.pdf", period.patient.id))
+
+
+def bundle(
+    since: FromOption = None,
+    until: ToOption = None,
+    patient: PatientOption = None,
+    out: OutOption = None,
+    card: CardOption = None,
+    data: DataOption = None,
+) -> None:
+    """Write one patient's responses, medicines and observations as a FHIR R4 Bundle."""
+    config = Config.at(card, data)
+    period = _period(config, patient, since, until)
+    default = config.exports / overview_name("bundle.fhir.json", period.patient.id)
+    _write(fhir_bundle(period, datetime.now().astimezone()), out, default)
 
 
 def _day(option: str, written: str | None) -> date | None:
@@ -106,21 +118,28 @@ def _day(option: str, written: str | None) -> date | None:
     return day
 
 
-def _history(
-    config: Config, patient: str, first: date | None, last: date | None, *, needs_interview: bool
-) -> tuple[list[Record], list[Entry]]:
+def _period(
+    config: Config, patient_id: str | None, since: str | None, until: str | None, *, needs_interview: bool = False
+) -> Period:
+    first, last, own = _day("--from", since), _day("--to", until), config.settings.patient
     if first and last and first > last:
         raise BedsideError(f"The range ends on {last}, before it begins on {first}", "Swap --from and --to")
+    patient_id = patient_id or own.id
+
+    async def read(records: Records) -> Period | None:
+        latest = await records.interviews(patient_id, limit=1)
+        patient = patient_of(latest[0], own) if latest else own
+        return await read_period(records, patient, first, last) if patient.id == patient_id else None
+
     prepare(config.data)
     with closing(Records(config.data)) as records:
-        history = asyncio.run(records.history(patient, first, last))
-        entries = asyncio.run(timeline(records, patient, first, last))
-    if not history and (needs_interview or not entries):
-        within = " on those days" if first or last else ""
+        period = asyncio.run(read(records))
+    if not period or period.is_empty or (needs_interview and not period.records):
+        lacks, within = "no interview" if needs_interview else "no record", " on those days" if first or last else ""
         raise BedsideError(
-            f"{config.data} holds no interview of the patient {patient!r}{within}", "Check --patient, --from and --to"
+            f"{config.data} holds {lacks} of the patient {patient_id!r}{within}", "Check --patient, --from and --to"
         )
-    return history, entries
+    return period
 
 
 def _write(content: bytes, out: Path | None, default: Path) -> None:

@@ -100,7 +100,7 @@ class Config:
         from appliance.records.reports.copies import ReportFolders
 
         copies = self.report_copies if patient_id == self.settings.patient.id else ()
-        return Privacy(records, patient_id, self.pack, ReportFolders(self.exports, copies))
+        return Privacy(records, patient_id, self.pack, ReportFolders(self.exports, copies, self.settings.patient))
 
     @property
     def helpers(self) -> list[str]:

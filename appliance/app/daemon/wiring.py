@@ -53,7 +53,7 @@ async def open_services(
         tasks = await stack.enter_async_context(background_tasks())
         forms, reports = (
             Forms(config.card, config.settings.instruments),
-            ReportFolders(config.exports, config.report_copies),
+            ReportFolders(config.exports, config.report_copies, config.settings.patient),
         )
         services = Services(config.settings, alerts, model_pool, forms, reports, storage, tasks, stack, now, new_agenda)
         if not services.fault:

@@ -106,6 +106,7 @@ class Panel:
             await self._report("button", _STUCK if stuck else "")
             while True:
                 if any(await button.changes()):
+                    self._alerts.manager.note_cry()
                     await self._alerts.manager.call(AlertKind.HELP, Severity.EMERGENCY)
                 await self._report("button")
 

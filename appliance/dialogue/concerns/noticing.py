@@ -8,12 +8,15 @@ from appliance.dialogue.agents.line import Line
 from appliance.dialogue.concerns.open_concerns import OpenConcern
 from appliance.dialogue.concerns.talk import ConcernTalk
 from appliance.dialogue.conversation.ask import Ask, Remark
+from appliance.dialogue.conversation.motor_diary import MotorDiary
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Script
 from appliance.dialogue.session.asks import OpenAsks
 from appliance.domain.concern import Concern
 from appliance.domain.reading import Urgency
+from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
+from appliance.language.understanding.falls import fall_told
 from appliance.language.understanding.intents import without_name
 from appliance.records.store.events import EventKind
 from appliance.safety.concern_policy import Handling, Situation, decide, may_quote
@@ -24,6 +27,7 @@ _UNANSWERED_SECONDS, _LOOK_SECONDS = 120.0, 1.0
 class Noticing:
     def __init__(self, patient: PatientState, asks: OpenAsks) -> None:
         self._patient, self._concerns, self._asks = patient, patient.concerns, asks
+        self._motor_diary = MotorDiary(patient)
 
     @property
     def is_waiting(self) -> bool:
@@ -32,6 +36,8 @@ class Noticing:
     async def take(self, turn: UserTurn, ask: Ask | None, flagged: frozenset[Concern] = frozenset()) -> None:
         """`ask` is the open question. An interview is not broken into twice in a day for the same thing."""
         patient, concerns, today = self._patient, self._concerns, self._patient.now().date()
+        with contained("The motor diary"):
+            await self._motor_diary.take(turn, ask)
         told = {concern for concern, at in concerns.told_at.items() if turn.asked and at.date() == today}
         situation = Situation(ask.about if ask else frozenset(), flagged | told, bool(patient.calls.emergencies))
         if not (decided := decide(turn, situation)):
@@ -41,6 +47,10 @@ class Noticing:
         # What is asked about comes last, so that words which hold anything undecided are left for nobody.
         for concern, handling in sorted(decided.items(), key=lambda each: each[1] is Handling.ASK):
             event = patient.event(EventKind.CONCERN, said if may_quote(concern, turn) else UserTurn(), concern=concern)
+            if concern is Concern.FALL and event.said:
+                is_cry = turn.need.urgency is Urgency.URGENT
+                account = fall_told(unnamed, patient.pack, event.at, is_cry=is_cry, in_form=bool(turn.asked))
+                event.details["fall"] = account.model_dump(mode="json")
             matter = OpenConcern(concern, event, came_with_call=turn.need.urgency is not Urgency.NONE)
             if handling is Handling.ASK:
                 await concerns.hold(matter)

@@ -92,7 +92,7 @@ class OpenConcerns:
         """Returns whether it is on record too."""
         concern, event = matter.concern, matter.event
         event.undecided, event.only, event.confidential = False, only, bool(only)
-        event.details = {key: value for key, value in event.details.items() if key in ("concern", "question")}
+        event.details = {key: value for key, value in event.details.items() if key in ("concern", "question", "fall")}
         if event.said:
             event.said = replace(event.said, audience=only)
         if alerts:

@@ -15,6 +15,7 @@ from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.listening import Listening
 from appliance.dialogue.skills.memory import Memory
 from appliance.dialogue.skills.messages import Messages
+from appliance.dialogue.skills.motor_states import MotorStates
 from appliance.dialogue.skills.own_reminders import OwnReminders
 from appliance.dialogue.skills.reassurance import Reassurance
 from appliance.dialogue.skills.referral import Referral
@@ -33,6 +34,7 @@ from appliance.language.understanding.clock_questions import clock_intent_in
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
 from appliance.language.understanding.media_grammar import media_request
 from appliance.language.understanding.media_requests import Standing
+from appliance.language.understanding.motor import motor_intent_in
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reminder_commands import reminder_intent_in
 
@@ -42,6 +44,7 @@ SKILLS: tuple[type[Skill], ...] = (
         Messages,
         OwnReminders,
         Diary,
+        MotorStates,
         Sending,
         VoicePrintReset,
         Memory,
@@ -64,6 +67,8 @@ _MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *
 def ruled_intent(text: str, pack: Pack) -> str | None:
     """A command about media comes before the cues only if it accounts for every word."""
     cued, media = INTENTS.of(text, pack), media_request(text, pack)
+    if cued in _SOCIAL and (motor := motor_intent_in(text, pack)):
+        return motor
     return media.action if media.is_sure and (media.standing is Standing.PLAIN or cued in _SOCIAL) else cued
 
 

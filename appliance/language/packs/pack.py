@@ -14,6 +14,7 @@ from appliance.language.packs.calendar import Calendar
 from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
+from appliance.language.packs.events import FallWords, MotorWords
 from appliance.language.packs.hearing import HearingHints
 from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
@@ -66,6 +67,8 @@ class Pack(Part, frozen=True):
     calls: Calls
     call_replies: CallReplies
     concerns: Concerns
+    falls: FallWords
+    motor: MotorWords
     replies: Replies
     people: PeopleRules
     calendar: Calendar

@@ -9,11 +9,15 @@ Vocabulary: TypeAlias = dict[str, str | dict[str, str]]
 
 
 class TimingWords(Part, frozen=True):
-    """`words` count everywhere, `written` only on the card, and `spoken` only in what the patient says."""
+    """`words` count everywhere, `written` only on the card, and `spoken` only in what the patient says.
+
+    `events` join those where the patient tells when something happened.
+    """
 
     words: Vocabulary
     written: Vocabulary
     spoken: Vocabulary
+    events: Vocabulary
     longest_number: int = 1
     compound_ends: list[str] = []
     verb_comes_last: bool = False

@@ -45,6 +45,13 @@ def spoken_lexicon(code: str) -> Lexicon:
 
 
 @cache
+def event_lexicon(code: str) -> Lexicon:
+    spoken = spoken_lexicon(code)
+    entries = [(phrase, kind, value) for phrase, meanings in spoken.phrases.items() for kind, value in meanings]
+    return _lexicon([*entries, *_entries(spoken.packs[0].timing.events)], spoken.packs, is_written=False)
+
+
+@cache
 def written_lexicon(code: str = "en") -> Lexicon:
     """Every language at once, with the days of one: "Di" is Tuesday in German, and Sunday in French."""
     packs, names = list(all_packs().values()), load_pack(code).calendar.weekdays

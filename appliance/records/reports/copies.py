@@ -8,16 +8,16 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
+from appliance.card.settings import PatientConfig
 from appliance.domain.interview import Interview
-from appliance.domain.timeline import Entry
 from appliance.domain.writing import replace_file
-from appliance.records.reports.document import document
+from appliance.records.history import read_interview
+from appliance.records.period import Period, patient_of, read_period
 from appliance.records.reports.export import overview_name, report_folder, write_reports
 from appliance.records.reports.table import answers_csv
 from appliance.records.store.database import explained
 from appliance.records.store.erasure import shred
 from appliance.records.store.records import Record, Records
-from appliance.records.timeline import timeline
 
 log = logging.getLogger(__name__)
 
@@ -25,14 +25,22 @@ log = logging.getLogger(__name__)
 MAX_COPIES = 200
 OVERVIEW_DAYS = 90
 
-_OVERVIEWS = ("answers.csv", "summary.pdf")
+_OVERVIEWS = ("answers.csv", "summary.pdf", "bundle.fhir.json")
 _REPORT_FOLDERS = "[0-9][0-9][0-9][0-9]-??-??_??????_*_*"
 
 
 @dataclass(frozen=True)
 class ReportFolders:
+    """`patient` is whoever the card names."""
+
     exports: Path
     copies: Sequence[Path] = ()
+    patient: PatientConfig | None = None
+
+
+async def export_interview(records: Records, record: Record, folders: ReportFolders) -> Path:
+    whole = await read_interview(records, record, folders.patient)
+    return await asyncio.to_thread(write_reports, whole, folders.exports)
 
 
 async def renew_reports(
@@ -42,36 +50,29 @@ async def renew_reports(
     renewed = []
     for record in filter(None, [await records.find(id_, patient_id) for id_ in interview_ids]):
         if await asyncio.to_thread(report_folder(record.interview, folders.exports).exists):
-            renewed.append(await asyncio.to_thread(write_reports, record, folders.exports))
+            renewed.append(await export_interview(records, record, folders))
     for name in _OVERVIEWS if overviews else ():
         with explained(folders.exports):
             await asyncio.to_thread(shred, folders.exports / overview_name(name, patient_id))
     if (renewed or overviews) and (latest := await records.latest(patient_id)):
-        await copy_reports(records, latest.interview, renewed, folders.copies)
+        await copy_reports(records, latest.interview, renewed, folders)
 
 
-async def copy_reports(
-    records: Records,
-    latest: Interview,
-    reports: Sequence[Path],
-    targets: Sequence[Path],
-) -> None:
+async def copy_reports(records: Records, latest: Interview, reports: Sequence[Path], folders: ReportFolders) -> None:
     """These reports' folders, with a table and a summary of the days up to the `latest` interview."""
-    if targets:
+    if folders.copies:
         since = latest.started_at.astimezone().date() - timedelta(days=OVERVIEW_DAYS - 1)
-        history = await records.history(latest.patient_id, since)
-        entries = await timeline(records, latest.patient_id, since, None)
-        await asyncio.to_thread(_copy, reports, history, entries, targets)
+        period = await read_period(records, patient_of(latest, folders.patient), since, None)
+        await asyncio.to_thread(_copy, reports, period.from_first_record(), folders.copies)
 
 
-def _copy(reports: Sequence[Path], history: Sequence[Record], entries: list[Entry], targets: Sequence[Path]) -> None:
+def _copy(reports: Sequence[Path], period: Period, targets: Sequence[Path]) -> None:
     """A card that is full or missing costs only the copy."""
     from appliance.records.reports.summary import draw_summary  # Slow to import.
 
-    patient = history[-1].interview.patient_id
     overview = {
-        overview_name("answers.csv", patient): answers_csv(map(document, history)),
-        overview_name("summary.pdf", patient): draw_summary(history, timeline=entries),
+        overview_name("answers.csv", period.patient.id): answers_csv(period.reports),
+        overview_name("summary.pdf", period.patient.id): draw_summary(period),
     }
     for target in targets:
         try:

@@ -1,21 +1,23 @@
 """An interview as `conversation.json` gives it. Every other report is made from this document."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable, Iterator
 from math import isfinite
 from typing import Any, TypeAlias
 
 from appliance.domain.alert import Severity
 from appliance.domain.form import Form, Question, Value
-from appliance.domain.interview import Interview, Outcome, QuestionStatus, Speaker, Turn
+from appliance.domain.interview import Finding, Interview, Outcome, QuestionStatus, Speaker, Turn
 from appliance.domain.reading import Route
 from appliance.domain.scoring import Total, answers, flags, full_span, totals
+from appliance.language.packs.pack import Pack, load_pack
+from appliance.language.understanding.concerns import ConcernFinder
+from appliance.records.reports.words_kept import words_kept
 from appliance.records.store.records import Record
 
 FORMAT = 1
 
 _ANSWERING = (Route.ANSWER, Route.CORRECTION)
-_ASIDES = (Route.REPEAT, Route.STOP, Route.PAUSE, Route.REFUSAL, "call", "request", "stop_check")
 
 Part: TypeAlias = dict[str, Any]
 
@@ -26,25 +28,34 @@ def document(record: Record) -> Part:
     for turn in record.turns:
         turns[turn.question].append(turn)
     raised = {flag.id: flag for flag in flags(form, outcomes)}
-    given = answers(form, outcomes)
+    given, pack = answers(form, outcomes), load_pack(interview.language)
+    all_flags = [{"id": flag.id, "severity": flag.severity.value} for flag in raised.values()]
+    all_flags += _flags_of_findings(form, record.findings, raised, pack)
+    flagged = {flag["id"] for flag in all_flags}
     wordings, previous = form.wordings(), _by_wording(record.previous) if record.previous else {}
 
     def judged(part: Part) -> Part:
-        return part | {"flagged": part["id"] in raised, "previous": previous.get(wordings[part["id"]])}
+        return part | {"flagged": part["id"] in flagged, "previous": previous.get(wordings[part["id"]])}
+
+    def with_words(index: int, part: Part) -> Part:
+        findings = [each for each in record.findings if each.question == index]
+        words = words_kept(form.questions[index], outcomes[index], turns[index], findings, pack)
+        return part | {"words": words, "findings": [each.model_dump(mode="json") for each in findings]}
 
     return {
         "format": FORMAT,
         "id": interview.id,
         "status": interview.progress.status.value,
-        "patient": {"id": interview.patient_id, "name": interview.patient_name, "language": interview.language},
+        "patient": {"id": interview.patient_id, "name": interview.patient_name, "language": interview.language}
+        | record.identity,
         "started_at": interview.started_at.isoformat(timespec="seconds"),
         "updated_at": interview.updated_at.isoformat(timespec="seconds"),
         "previous_at": record.previous and record.previous.started_at.isoformat(timespec="seconds"),
         "form": form.model_dump(include={"id", "name", "description", "version"}),
-        "flags": [{"id": flag.id, "severity": flag.severity.value} for flag in raised.values()],
+        "flags": all_flags,
         "scores": [judged(_score(form, total)) for total in totals(form, outcomes)],
         "questions": [
-            judged(_question(question, outcome, turns[index], given))
+            judged(with_words(index, _question(question, outcome, turns[index], given)))
             for index, (question, outcome) in enumerate(zip(form.questions, outcomes, strict=True))
         ],
         "facts": record.facts,
@@ -63,13 +74,15 @@ def answering_turns(question: Part) -> list[Part]:
     ]
 
 
-def words_beside(question: Part) -> list[Part]:
-    """Those, with whatever else was said to a follow-up. Where no answer could be made of them, all their words."""
-    said = [turn for turn in question["turns"] if turn["speaker"] == "patient" and turn["role"] not in _ASIDES]
-    if question["status"] != QuestionStatus.ANSWERED:
-        return said if question["status"] == QuestionStatus.UNCLEAR else []
-    answering = answering_turns(question)
-    return [turn for turn in said if turn in answering or (turn["follow_up"] and turn["role"] != Route.CORRECTION)]
+def _flags_of_findings(form: Form, findings: list[Finding], by_rule: Collection[str], pack: Pack) -> Iterator[Part]:
+    """A question that its own rule has flagged needs no second flag for the very thing that it asks about."""
+    for index, concern, is_conflict in dict.fromkeys((f.question, f.concern, f.is_conflict) for f in findings):
+        question = form.questions[index]
+        if is_conflict:
+            yield {"id": question.id, "severity": Severity.LOW.value, "conflict": True}
+        elif question.id not in by_rule or concern not in ConcernFinder(pack).asked_about(question.text):
+            severity = Severity.ROUTINE if concern.needs_an_answer else Severity.LOW
+            yield {"id": question.id, "severity": severity.value, "concern": concern.value}
 
 
 def _question(question: Question, outcome: Outcome, turns: list[Turn], given: dict[str, Value]) -> Part:
@@ -89,6 +102,7 @@ def _question(question: Question, outcome: Outcome, turns: list[Turn], given: di
         "answered_by": ", ".join(dict.fromkeys(turn.answered_by for turn in sources if turn.answered_by)),
         "sure": all(turn.sure for turn in sources),
         "can_flag": question.alert_if is not None,
+        "self_harm": question.self_harm,
         "turns": [turn.model_dump(mode="json", exclude={"question"}) for turn in turns],
     }
 

@@ -43,7 +43,7 @@ def write_reports(record: Record, exports: Path) -> Path:
 
 def overview_name(name: str, patient_id: str) -> str:
     """For a file across one patient's interviews. Whatever the id, it is one plain step of a path."""
-    return name.replace(".", f"_{quote(patient_id, safe='')[:100]}.")
+    return name.replace(".", f"_{quote(patient_id, safe='')[:100]}.", 1)
 
 
 def _as_json(content: object) -> bytes:

@@ -16,7 +16,7 @@ from appliance.records.reports.report_text import DOUBT_MARK, TRANSCRIBED_MARK, 
 Colour: TypeAlias = tuple[int, int, int]
 
 INK, GREY, ACCENT, WARNING, RULE = (25, 30, 36), (100, 108, 116), (22, 78, 110), (160, 45, 20), (205, 211, 217)
-BLUSH = (252, 238, 233)
+BLUSH, PALE = (252, 238, 233), (130, 172, 196)
 INDENT = 23
 
 _FONTS = Path("/usr/share/fonts/truetype")
@@ -32,6 +32,7 @@ class Cell(NamedTuple):
     colour: Colour = INK
     bold: bool = False
     span: int = 1
+    fill: Colour | None = None
 
 
 class Paper(FPDF):
@@ -42,7 +43,7 @@ class Paper(FPDF):
         patient = patient or reports[-1]["patient"]
         self.patient = f"{patient['name']} ({patient['id']})" if patient["name"] else patient["id"]
         self.words = ReportText(patient["language"])
-        self.labels = self.words.labels
+        self.labels, self.identity = self.words.labels, self.words.identity(patient)
         turns = [turn for report in reports for question in report["questions"] for turn in question["turns"]]
         turns += quotes
         self.transcribed = any(turn["transcribed"] for turn in turns)
@@ -101,13 +102,13 @@ class Paper(FPDF):
         self.paragraph(shortened(title, 150), 16, ACCENT, bold=True)
         self.paragraph(shortened(note, 300), 8.5, GREY)
         self.ln(2)
-        self.labelled(self.labels["patient"], self.patient, bold=True)
+        self.labelled(self.labels["patient"], " · ".join([self.patient, *self.identity]), bold=True)
 
-    def section(self, title: str, room: float = 30) -> None:
-        self.ln(4.5)
+    def section(self, title: str, room: float = 30, *, compact: bool = False) -> None:
+        self.ln(2 if compact else 4.5)
         self.keep_together(room)
-        self.paragraph(title, 11.5, ACCENT, bold=True)
-        self.ln(0.5)
+        self.paragraph(title, 10 if compact else 11.5, ACCENT, bold=True)
+        self.ln(0 if compact else 0.5)
 
     def keep_together(self, height: float) -> None:
         if self.will_page_break(height):
@@ -119,16 +120,19 @@ class Paper(FPDF):
         rows: Iterable[Sequence[Cell]],
         head: Sequence[str] = (),
         fill: Colour | None = None,
+        *,
+        compact: bool = False,
     ) -> None:
-        self.style(8.5)
+        """The cells of a `compact` table have been cut to size by the caller."""
+        self.style(8 if compact else 8.5)
         self.set_draw_color(*RULE)
         with self.table(
             col_widths=tuple(widths),
             borders_layout="HORIZONTAL_LINES",
             text_align="LEFT",
             v_align="TOP",
-            line_height=4.2,
-            padding=(1.1, 2, 1.1, 1),
+            line_height=3.6 if compact else 4.2,
+            padding=(0.5, 2, 0.5, 1) if compact else (1.1, 2, 1.1, 1),
             first_row_as_headings=bool(head),
             headings_style=FontFace(color=GREY),
         ) as table:
@@ -138,9 +142,13 @@ class Paper(FPDF):
                 row = table.row()
                 for cell in cells:
                     *lines, rest = cell.text.split("\n", _CELL_LINES)
-                    text = whole_sentences("\n".join([*lines, rest.replace("\n", " ")]), _CELL_CHARACTERS)
-                    text = shortened(text, _MOST_CELL_CHARACTERS)
-                    face = FontFace(emphasis="BOLD" if cell.bold else None, color=cell.colour, fill_color=fill)
+                    text = "\n".join([*lines, rest.replace("\n", " ")])
+                    text = (
+                        text if compact else shortened(whole_sentences(text, _CELL_CHARACTERS), _MOST_CELL_CHARACTERS)
+                    )
+                    face = FontFace(
+                        emphasis="BOLD" if cell.bold else None, color=cell.colour, fill_color=cell.fill or fill
+                    )
                     row.cell(text, style=face, colspan=cell.span)
 
     def labelled(self, label: str, text: str, colour: Colour = INK, *, bold: bool = False, inset: float = 0) -> None:
@@ -152,6 +160,9 @@ class Paper(FPDF):
     def paragraph(self, text: str, size: float, colour: Colour = INK, *, bold: bool = False) -> None:
         self.style(size, colour, bold=bold)
         self.multi_cell(0, size * 0.52, text, align="L", new_x="LMARGIN", new_y="NEXT")
+
+    def centred(self, x: float, y: float, text: str) -> None:
+        self.text(x - self.get_string_width(text) / 2, y, text)
 
     def fitted(self, text: str, width: float, size: float) -> str:
         """Cut to one line. It leaves the font at that size."""

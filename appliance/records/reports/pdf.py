@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from appliance.domain.moves import Move
 from appliance.records.reports.document import Part
 from appliance.records.reports.paper import ACCENT, BLUSH, GREY, INDENT, INK, RULE, WARNING, Cell, Paper
-from appliance.records.reports.report_text import quote, shortened
+from appliance.records.reports.report_text import quote, shortened, whole_sentences
 
 # So that a long form's first page still holds every section.
 _MAX_FLAGS, _MAX_CHANGES = 6, 6
@@ -51,11 +51,15 @@ class _Report(Paper):
         flags = list(self.words.flags(self._report))
         self.section(self.labels["flags"])
         rows = [
-            [Cell(grade, WARNING, True), Cell(shortened(about, 130)), Cell(shortened(said, 160), WARNING, True)]
-            for grade, about, said in flags[:_MAX_FLAGS]
+            [
+                Cell(flag.grade, WARNING, True),
+                Cell(shortened(flag.about, 130)),
+                Cell(shortened(whole_sentences(flag.text, 160), 240), WARNING, True),
+            ]
+            for flag in flags[:_MAX_FLAGS]
         ]
         if rows:
-            self.rows((15, 48, 37), rows, fill=BLUSH)
+            self.rows((15, 38, 47), rows, fill=BLUSH)
         else:
             self.paragraph(self.labels["no_flags"], 9)
         self._more(len(flags) - _MAX_FLAGS, "more_flags")
@@ -132,6 +136,9 @@ class _Report(Paper):
             for turn in question["turns"]:
                 inset = _NESTED if turn["role"] == Move.FOLLOW_UP else inset
                 self._draw_turn(turn, inset)
+            for finding in (each for each in question["findings"] if each["reply"]):
+                self.labelled(self.labels["device"], finding["asked"], GREY, inset=_NESTED)
+                self.labelled(self.labels["patient"], quote(finding | {"text": finding["reply"]}), inset=_NESTED)
             if recorded := self.words.recorded(question):
                 colour = ACCENT if question["status"] == "answered" else WARNING
                 self.labelled(self.labels["recorded"], "\n".join([recorded, *self.words.notes(question)]), colour)

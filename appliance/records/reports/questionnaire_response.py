@@ -75,11 +75,12 @@ def _relative(name: str) -> Part:
 
 
 def _narrative(report: Part) -> Part:
-    """FHIR has no element for a corrected answer or a doubtful transcript, so they are told in words."""
+    """FHIR has no element for a correction, a doubtful transcript or words beside a value, so they are told here."""
     words = ReportText(report["patient"]["language"])
     rows = [
         f"<dt>{_xml(question['text'])}</dt><dd>{'<br/>'.join(map(_xml, words.answer(question).splitlines()))}</dd>"
-        for question in filter(is_annotated, report["questions"])
+        for question in report["questions"]
+        if is_annotated(question) or question["findings"] or (question["value"] is not None and question["words"])
     ]
     title = f"<p>{_xml(words.labels['notes'])}</p>"
     div = f'<div xmlns="http://www.w3.org/1999/xhtml">{title}<dl>{"".join(rows)}</dl></div>'

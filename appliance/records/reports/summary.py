@@ -1,152 +1,115 @@
 """One patient over a range of days, as a PDF. Page one is for a reader with a minute; the rest bears it out."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable
 from datetime import date, datetime, time, timedelta
 from statistics import median, quantiles
 
-from appliance.domain.concern import Concern
 from appliance.domain.form import Kind
-from appliance.domain.timeline import Entry, EntryKind
-from appliance.records.reports import changes, day_charts, plots
-from appliance.records.reports.document import Part, document
+from appliance.domain.medicine import Dose, DoseState
+from appliance.domain.timeline import EntryKind
+from appliance.records.period import Period
+from appliance.records.reports import changes, day_charts, diary_chart, plots
+from appliance.records.reports.document import Part
 from appliance.records.reports.entry_text import EntryText
-from appliance.records.reports.paper import BLUSH, GREY, INK, WARNING, Cell, Paper
+from appliance.records.reports.page_one import PageOne, draw_courses, item_text
+from appliance.records.reports.paper import GREY, INK, WARNING, Cell, Paper
+from appliance.records.reports.regimen import adherence_text
 from appliance.records.reports.report_text import is_annotated, shortened, whole_sentences
 from appliance.records.reports.trends import Trend, trends
-from appliance.records.store.records import Record
 
-_ON_PAGE_ONE, _DAYS_LISTED, _BRIEF_CHARACTERS = 3, 10, 110
+_MOST_CHANGES, _MOST_ANSWERS, _DAYS_LISTED, _BRIEF_CHARACTERS = 6, 3, 10, 220
+_DIARY_HEIGHT = 80
 _VOICE_MEASURES = {"loudness": 0, "rate": 0, "pauses": 0, "pitch_variation": 1}  # With their decimals.
-_SPOKEN = (
-    EntryKind.CALL,
-    EntryKind.CONCERN,
-    EntryKind.MESSAGE_OUT,
-    EntryKind.DOSE,
-    EntryKind.NOTE,
-    EntryKind.OFF,
-    EntryKind.ON,
-)
 
 
-def draw_summary(
-    records: Sequence[Record],
-    since: date | None = None,
-    until: date | None = None,
-    timeline: Sequence[Entry] = (),
-    patient: Part | None = None,
-) -> bytes:
-    """With no record, it needs a `patient` and an entry. An end that is not given is their first or last day."""
-    days = [*(each.interview.started_at.astimezone().date() for each in records), *(e.at.date() for e in timeline)]
-    pdf = _Summary(
-        [*map(document, records)],
-        timeline,
-        patient,
-        min([since] if since else [*days, until or date.max]),
-        until or max(days),
-    )
-    lines = trends(record.interview for record in records)
+def draw_summary(period: Period) -> bytes:
+    pdf = _Summary(period)
+    lines = trends(record.interview for record in period.records)
     changed = sorted(filter(changes.size_of_change, lines), key=changes.size_of_change, reverse=True)
-    pdf.draw_heading()
+    pdf.page_one.draw()
     pdf.draw_changes(lines, changed)
-    pdf.draw_happenings()
-    pdf.draw_doses()
-    pdf.draw_flags()
-    pdf.draw_calendar([line for line in lines if line.type is Kind.YES_NO])
     pdf.draw_diary()
+    pdf.draw_in_full()
+    pdf.draw_doses()
+    pdf.draw_calendar([line for line in lines if line.type is Kind.YES_NO])
     pdf.draw_plots([line for line in changed if line.type is not Kind.YES_NO])
     pdf.draw_voice()
     pdf.draw_answers()
-    pdf.draw_in_full()
     return bytes(pdf.output())
 
 
 class _Summary(Paper):
-    def __init__(
-        self, reports: list[Part], timeline: Sequence[Entry], patient: Part | None, first: date, last: date
-    ) -> None:
-        patient = reports[-1]["patient"] if reports else patient
-        assert patient
-        super().__init__(reports, patient, [entry.model_dump(mode="json") for entry in timeline])
-        self._reports, self._timeline, self._first, self._last = reports, timeline, first, last
-        self._text = EntryText(patient["language"], patient["name"] or patient["id"])
-        self._abridged: list[Entry] = []
-
-    def draw_heading(self) -> None:
-        labels, statuses = self.labels, Counter(report["status"] for report in self._reports)
-        heard = {entry.at.date() for entry in self._timeline if entry.kind in _SPOKEN or entry.state == "done"} | {
-            datetime.fromisoformat(report["started_at"]).date()
-            for report in self._reports
-            if any(question["status"] == "answered" for question in report["questions"])
-        }
-        days = (self._last - self._first).days + 1
-        self.heading(labels["summary"], labels["summary_note"])
-        self.labelled(labels["when"], " – ".join(map(self.words.day, (self._first, self._last))))
-        coverage = labels["coverage"].format(
-            completed=statuses["completed"],
-            other=statuses.total() - statuses["completed"],
-            missed=len(self._of(EntryKind.CHECK_IN)),
-            silent=max(0, days - len(heard)),
-            days=days,
+    def __init__(self, period: Period) -> None:
+        patient = period.patient
+        medicines = {"transcribed": False, "sure": True, "text": repr([period.regimens, period.doses, period.falls])}
+        quotes = [medicines, *(entry.model_dump(mode="json") for entry in period.entries)]
+        super().__init__(
+            period.reports, patient.model_dump(include={"id", "name", "language"}) | patient.identity, quotes
         )
-        self.paragraph(coverage, 8.5, GREY)
+        self._period, self._reports, self._first, self._last = period, period.reports, period.first, period.last
+        self._text = EntryText(patient.language, patient.name or patient.id)
+        self.page_one = PageOne(self, period, self._text)
 
     def draw_changes(self, lines: list[Trend], changed: list[Trend]) -> None:
+        if not lines:
+            return
         labels = self.labels
-        self.section(labels["what_changed"], room=15)
+        self.section(labels["what_changed"], room=12, compact=True)
         rows = []
         for trend in sorted(changed, key=lambda trend: not trend.is_score):
             early, late = (changes.typical(third, trend, labels) for third in changes.thirds(trend))
-            rows.append([Cell(shortened(trend.title, 110)), Cell(f"{early} → {late}", WARNING, True)])
+            rows.append([Cell(shortened(trend.title, 110)), Cell(shortened(f"{early} → {late}", 200), WARNING, True)])
         if rows:
-            self.rows((52, 48), rows[: 2 * _ON_PAGE_ONE])
+            self.rows((52, 48), rows[:_MOST_CHANGES], compact=True)
         too_few = sum(len(line.points) < changes.FEWEST_POINTS for line in lines)
         counts = {"no_steady_change": len(lines) - too_few - len(changed), "too_few": too_few}
         notes = [labels[key].format(count=count) for key, count in counts.items() if count]
-        more = [labels["more_trends"].format(count=left)] if (left := len(rows) - 2 * _ON_PAGE_ONE) > 0 else []
-        said = [*[labels["what_changed_note"]] * bool(rows), *more, *notes] or [labels["none_on_record"]]
-        self.paragraph(" ".join(said), 8, GREY)
+        more = [labels["more_trends"].format(count=left)] if (left := len(rows) - _MOST_CHANGES) > 0 else []
+        said = [*[labels["what_changed_note"]] * bool(rows), *more, *notes]
+        self.paragraph(" ".join(said), 7, GREY)
 
-    def draw_happenings(self) -> None:
-        concerns, calls = self._of(EntryKind.CONCERN), self._of(EntryKind.CALL)
-        self._draw_latest("falls", [entry for entry in concerns if entry.about == Concern.FALL])
-        self._draw_latest("concerns", [entry for entry in concerns if entry.about != Concern.FALL])
-        self._draw_latest("calls", [entry for entry in calls if entry.about == "help"])
-        if requests := sum(entry.about != "help" for entry in calls):
-            self.paragraph(self.labels["requests"].format(count=requests), 8, GREY)
+    def draw_diary(self) -> None:
+        """The latest days come first, and fill what is left of page one if that is enough."""
+        marks = diary_chart.marks_of(self._period)
+        for days in diary_chart.spans_of(self._period, marks):
+            title = f"{self.labels['diary']}, {' – '.join(map(self.words.day, days))}"
+            self.section(title, diary_chart.LEAST_HEIGHT + 6, compact=True)
+            height = min(self.page_break_trigger - self.y, _DIARY_HEIGHT)
+            diary_chart.draw_diary(self, self._period, marks, days, height)
+
+    def draw_in_full(self) -> None:
+        """Whatever page one had to leave out."""
+        page_one, in_full = self.page_one, self.labels["in_full"]
+        for risk in page_one.cut_risks:
+            self.section(f"{in_full}: {shortened(risk.title, 200)}", room=20)
+            for item in risk.items:
+                self.paragraph(item_text(item), 8.5)
+                if item.more:
+                    self.labelled("", item.more, GREY)
+                self.ln(1)
+        if page_one.cut_courses:
+            self.section(f"{in_full}: {self.labels['regimen']}")
+            draw_courses(self, page_one.cut_courses, self._text)
+        if page_one.cut_words:
+            self.section(f"{in_full}: {self.labels['own_words']}", room=20)
+            for entry in sorted(page_one.cut_words, key=lambda entry: entry.at, reverse=True):
+                self.labelled(self.words.day(entry.at, short=True), self._text.said(entry))
 
     def draw_doses(self) -> None:
-        labels, by_time = self.labels, defaultdict[str, list[Entry]](list)
-        for entry in self._of(EntryKind.MEDICINE):
-            by_time[self._text.clock(entry)].append(entry)
-        self.section(labels["doses"], room=15)
-        rows = []
-        for clock, entries in sorted(by_time.items()):
-            others = [self.words.day(entry.at, short=True) for entry in entries if entry.state != "done"]
-            late = [minutes for entry in entries if (minutes := entry.details["minutes_late"]) is not None]
-            share = labels["doses_share"].format(done=len(entries) - len(others), total=len(entries))
-            delay = labels["doses_late"].format(usual=round(median(late)), longest=max(late)) if late else ""
+        by_time, rows = defaultdict[tuple[str, str], list[Dose]](list), []
+        for dose in self._period.doses:
+            if dose.due_at and dose.state is not DoseState.DUE:
+                by_time[f"{dose.due_at:%H:%M}", dose.medicine or ""].append(dose)
+        for (clock, name), doses in sorted(by_time.items()):
+            others = [self.words.day(dose.at, short=True) for dose in doses if not dose.is_taken]
             days = ", ".join([*["…"] * (len(others) > _DAYS_LISTED), *others[-_DAYS_LISTED:]])
-            missing = labels["digest_unconfirmed"].format(list=days) if others else ""
-            rows.append(
-                [Cell(clock), Cell(share, WARNING if others else INK, True), Cell(delay), Cell(missing, WARNING)]
-            )
+            missing = self.labels["digest_unconfirmed"].format(list=days) if others else ""
+            share, late = adherence_text(doses, self.words)
+            rows.append([Cell(clock), Cell(name), Cell(share, INK, True), Cell(late), Cell(missing, WARNING)])
         if rows:
-            self.rows((8, 13, 35, 44), rows)
-        self.paragraph(labels["doses_note" if rows else "doses_none"], 8, GREY)
-
-    def draw_flags(self) -> None:
-        """A row for each thing that was flagged, so that a daily flag cannot bury a rare one."""
-        self.section(self.labels["flags"], room=15)
-        times = self._by_subject(lambda report: (flag[1:] for flag in self.words.flags(report)))
-        rows = [
-            [Cell(f"{len(each)} ×", WARNING, True), Cell(about), Cell(_latest(each), WARNING)]
-            for about, each in times.items()
-        ]
-        if rows:
-            self.rows((8, 40, 52), rows, fill=BLUSH)
-        else:
-            self.paragraph(self.labels["no_flags" if self._reports else "none_on_record"], 9, INK)
+            self.section(self.labels["doses"])
+            self.rows((8, 20, 15, 22, 35), rows)
 
     def draw_calendar(self, lines: list[Trend]) -> None:
         if lines := [line for line in lines if len(line.points) > 1]:
@@ -154,11 +117,6 @@ class _Summary(Paper):
             for line in lines:
                 day_charts.draw_strip(self, line, self._first, self._last)
             day_charts.draw_dates(self, self._first, self._last)
-
-    def draw_diary(self) -> None:
-        if any(map(day_charts.diary_mark, self._timeline)):
-            self._captioned("diary", room=day_charts.DIARY_HEIGHT + 15)
-            day_charts.draw_diary(self, self._timeline, self._first, self._last)
 
     def draw_plots(self, lines: list[Trend]) -> None:
         if not lines:
@@ -184,7 +142,7 @@ class _Summary(Paper):
 
     def draw_voice(self) -> None:
         weeks = defaultdict[date, list[Part]](list)
-        for entry in self._of(EntryKind.VOICE):
+        for entry in self._period.of(EntryKind.VOICE):
             weeks[entry.at.date() - timedelta(entry.at.weekday())].append(entry.details)
         rows = [
             [Cell(self.words.day(week, short=True)), Cell(str(len(answers)))]
@@ -198,65 +156,33 @@ class _Summary(Paper):
 
     def draw_answers(self) -> None:
         """What a mark on a chart cannot show."""
-
-        def answers(wanted: Callable[[Part], bool]) -> dict[str, list[str]]:
-            return self._by_subject(
-                lambda report: ((each["text"], self.words.answer(each)) for each in report["questions"] if wanted(each))
-            )
-
-        sections = {"notes": answers(is_annotated), "latest_answers": answers(lambda q: q["status"] == "answered")}
-        for title, times in sections.items():
+        sections: dict[str, Callable[[Part], bool]] = {
+            "notes": is_annotated,
+            "latest_answers": lambda question: question["status"] == "answered",
+        }
+        for title, is_wanted in sections.items():
+            times = defaultdict[str, list[tuple[Part, Part]]](list)
+            for report in reversed(self._reports):
+                for question in filter(is_wanted, report["questions"]):
+                    times[question["text"]].append((report, question))
             if times:
                 self.section(self.labels[title])
-                rows = ([Cell(f"{len(each)} ×"), Cell(about), Cell(_latest(each))] for about, each in times.items())
+                rows = (
+                    [Cell(f"{len(each)} ×"), Cell(about), Cell(self._latest(each))] for about, each in times.items()
+                )
                 self.rows((8, 40, 52), rows)
 
-    def draw_in_full(self) -> None:
-        for title, entries in (("doctor_notes", self._of(EntryKind.NOTE)), ("in_full", self._abridged)):
-            if entries:
-                self.section(self.labels[title])
-            for entry in sorted(entries, key=lambda entry: entry.at):
-                self._draw_entry(entry, self._text.said(entry))
+    def _latest(self, answers: list[tuple[Part, Part]]) -> str:
+        def line(report: Part, question: Part) -> str:
+            day = self.words.day(datetime.fromisoformat(report["started_at"]), short=True)
+            return f"{day}: {whole_sentences(' · '.join(self.words.answer(question).splitlines()), _BRIEF_CHARACTERS)}"
 
-    def _draw_latest(self, title: str, entries: list[Entry]) -> None:
-        """With a count of each kind, so that what does not fit is not hidden."""
-        self.section(f"{self.labels[title]}{f' ({len(entries)})' * bool(entries)}", room=15)
-        earlier, latest = entries[:-_ON_PAGE_ONE], entries[-_ON_PAGE_ONE:]
-        for entry in reversed(latest):
-            said = self._text.said(entry)
-            self._draw_entry(entry, brief := whole_sentences(said, 2 * _BRIEF_CHARACTERS))
-            self._abridged += [entry] * (brief != said)
-        if earlier:
-            kinds = ", ".join(f"{count} × {kind}" for kind, count in Counter(map(self._text.title, earlier)).items())
-            self.paragraph(f"{self.labels['more_later'].format(count=len(earlier))} {kinds}.", 8, WARNING)
-            self._abridged += earlier
-        if not entries:
-            self.paragraph(self.labels["none_on_record"], 9, INK)
-
-    def _draw_entry(self, entry: Entry, said: str) -> None:
-        self.labelled(self.words.day(entry.at, short=True), " ".join([self._text.line(entry), said]).strip())
+        return "\n".join([*(line(*each) for each in answers[:_MOST_ANSWERS]), *["…"] * (len(answers) > _MOST_ANSWERS)])
 
     def _captioned(self, title: str, room: float) -> None:
         self.section(self.labels[title], room)
         self.paragraph(self.labels[f"{title}_note"], 7.5, GREY)
         self.ln(1)
-
-    def _of(self, kind: EntryKind) -> list[Entry]:
-        return [entry for entry in self._timeline if entry.kind is kind]
-
-    def _by_subject(self, entries: Callable[[Part], Iterable[tuple[str, ...]]]) -> dict[str, list[str]]:
-        """Each with its day, the latest first."""
-        times: dict[str, list[str]] = {}
-        for report in reversed(self._reports):
-            day = self.words.day(datetime.fromisoformat(report["started_at"]), short=True)
-            for about, said in entries(report):
-                brief = whole_sentences(" · ".join(said.splitlines()), _BRIEF_CHARACTERS)
-                times.setdefault(about, []).append(f"{day}: {brief}")
-        return times
-
-
-def _latest(times: list[str]) -> str:
-    return "\n".join([*times[:_ON_PAGE_ONE], *["…"] * (len(times) > _ON_PAGE_ONE)])
 
 
 def _spread(values: list[float], places: int) -> str:

@@ -4,13 +4,13 @@ import csv
 import io
 from collections.abc import Iterable, Iterator
 
-from appliance.records.reports.document import Part, words_beside
+from appliance.records.reports.document import Part
 from appliance.records.reports.report_text import ReportText
 
 _COLUMNS = (
     *("patient", "interview", "started_at", "form", "version", "interview_status"),
     *("id", "type", "text", "status", "value", "label", "flagged", "words", "machine_transcribed"),
-    *("qualifier", "corrected_from", "answered_by", "doubtful_transcript"),
+    *("qualifier", "corrected_from", "answered_by", "doubtful_transcript", "follow_ups", "flags"),
 )
 _STARTS_A_FORMULA = ("=", "+", "-", "@")
 
@@ -36,7 +36,10 @@ def _rows(report: Part) -> Iterator[Part]:
         "interview_status": report["status"],
     }
     for question in report["questions"]:
-        yield interview | _question(question, words)
+        flags = (words.flag(flag, question) for flag in report["flags"] if flag["id"] == question["id"])
+        named = (flag.grade if flag.about == question["text"] else flag.about for flag in flags)
+        calls = [words.labels["urgent"]] * any(turn["urgent"] for turn in question["turns"])
+        yield interview | _question(question, words) | {"flags": " / ".join([*calls, *named])}
     for score in report["scores"]:
         kind = {"type": "score", "text": score["name"], "status": "incomplete" if score["missing"] else "complete"}
         yield interview | kind | {key: score[key] for key in ("id", "value", "label", "flagged")}
@@ -44,11 +47,12 @@ def _rows(report: Part) -> Iterator[Part]:
 
 def _question(question: Part, words: ReportText) -> Part:
     is_answered = question["status"] == "answered"
-    said = words_beside(question)
+    said = question["words"]
     copied = ("id", "type", "text", "status", "value", "flagged", "qualifier", "answered_by")
     return {key: question[key] for key in copied} | {
         "label": words.value(question) if question["value"] == () else question["label"],
         "words": " / ".join(turn["text"] for turn in said),
+        "follow_ups": " / ".join(f"{turn['asked']} – {turn['text']}" for turn in said if turn["asked"]),
         "machine_transcribed": any(turn["transcribed"] for turn in said) if said else None,
         "corrected_from": words.earlier(question),
         "doubtful_transcript": not (question["sure"] and all(turn["sure"] for turn in said)) if is_answered else None,

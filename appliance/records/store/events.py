@@ -9,6 +9,7 @@ from typing import Any
 import apsw
 from pydantic import BaseModel, Field
 
+from appliance.domain.alert import is_same_name
 from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
 from appliance.records.store.queries import rows
@@ -21,9 +22,17 @@ class EventKind(StrEnum):
     MESSAGE = "message"  # From the patient.
     OFF = "off"
     ON = "on"
+    DYSKINESIA = "dyskinesia"
+    FREEZING = "freezing"
+    CLUE = "clue"
+    HEARD = "heard"  # Only that the patient spoke to the device.
     NOTE = "note"
     VOICE = "voice"
     SCHEDULE = "schedule"
+
+
+# These are shown only to those who may read the words that they point to, and go when those are forgotten.
+OF_PLAIN_TALK = (EventKind.OFF, EventKind.ON, EventKind.DYSKINESIA, EventKind.FREEZING, EventKind.CLUE)
 
 
 class Event(BaseModel):
@@ -46,14 +55,20 @@ class Event(BaseModel):
     confidential: bool = False
     undecided: bool = False
 
+    def is_for(self, viewer: str) -> bool:
+        """`viewer` is the name on a caregiver's own token, or empty."""
+        if self.kind in OF_PLAIN_TALK and self.said:
+            return bool(self.said.words_for(viewer))
+        return not self.undecided and (not self.confidential or is_same_name(self.only, viewer))
+
 
 class EventLog:
     def __init__(self, database: Database, patient_id: str) -> None:
         self._database, self._patient = database, patient_id
 
     async def keep(self, event: Event, *, rewords: bool = False) -> None:
-        """It decides the audience of what was `said`, unless it is an alert, which only quotes the words."""
-        said, reply, is_own = event.said, event.reply, event.kind is not EventKind.ALERT
+        """It decides the audience of what was `said`, unless it only quotes the words, as an alert does."""
+        said, reply, is_own = event.said, event.reply, event.kind not in (EventKind.ALERT, *OF_PLAIN_TALK)
         content = json.dumps(event.model_dump(mode="json") | {"reply_id": reply and reply.id})
 
         def write(db: apsw.Connection) -> None:
@@ -71,9 +86,15 @@ class EventLog:
     async def drop(self, event: Event) -> None:
         await rows(self._database, "DELETE FROM events WHERE patient_id = ? AND key = ?", self._patient, event.key)
 
-    async def between(self, first: date, last: date) -> list[Event]:
-        """Both days are included. Oldest first."""
-        return await self._where("at >= ? AND at < ?", first.isoformat(), (last + timedelta(1)).isoformat())
+    async def between(self, first: date, last: date, kind: EventKind | None = None) -> list[Event]:
+        """Both days are included. Oldest first. With no `kind`, it is all that belongs on the timeline."""
+        days = first.isoformat(), (last + timedelta(1)).isoformat()
+        return await self._where(
+            f"at >= ? AND at < ? AND kind {'=' if kind else '!='} ?", *days, kind or EventKind.HEARD
+        )
+
+    async def with_key_from(self, prefix: str) -> list[Event]:
+        return await self._where("key >= ? AND key < ?", prefix, f"{prefix}~")
 
     async def undecided(self, kind: EventKind) -> list[Event]:
         return await self._where("kind = ? AND iif(json_valid(content), content ->> 'undecided', 1)", kind)

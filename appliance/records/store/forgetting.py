@@ -62,6 +62,10 @@ def remove(db: apsw.Connection, patient_id: str, keys: Collection[str], pack: Pa
     run(f"INSERT OR IGNORE INTO forgotten SELECT value, :patient FROM {_GONE}")
     said = run(f"DELETE FROM utterances WHERE id IN {_GONE} RETURNING words")
     facts = run(f"DELETE FROM facts WHERE patient_id = :patient AND key IN {_GONE} RETURNING text, interview_id")
+    # An interview's report tells of the concerns in it, and of an earlier fall that one of its answers denies.
+    flagged = run(f"""SELECT id FROM interviews WHERE patient_id = :patient AND unixepoch(updated_at) + 600 >= (
+        SELECT min(unixepoch(at)) FROM events WHERE patient_id = :patient AND kind = 'concern'
+        AND (key IN {_GONE} OR utterance_id IN {_GONE}) AND NOT ifnull({_in("content", "undecided")}, 0))""")
     talk = run(f"DELETE FROM exchanges WHERE utterance_id IN {_GONE} RETURNING id")
     run(f"DELETE FROM remarks WHERE utterance_id IN {_GONE}")
     events = run(
@@ -89,7 +93,8 @@ def remove(db: apsw.Connection, patient_id: str, keys: Collection[str], pack: Pa
     for interview_id in answered:
         clear_interview(db, interview_id)
     was_summarised = bool(answered or pointing) or not all(undecided for (undecided,) in events)
-    return Outdated(keys=set(keys), interviews=answered | {id_ for _, id_ in facts if id_}, overviews=was_summarised)
+    interviews = answered | {id_ for _, id_ in facts if id_} | {id_ for (id_,) in flagged}
+    return Outdated(keys=set(keys), interviews=interviews, overviews=was_summarised)
 
 
 def clear_interview(db: apsw.Connection, interview_id: str) -> None:

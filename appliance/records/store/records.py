@@ -11,7 +11,7 @@ from typing import Any
 import apsw
 
 from appliance.domain.form import Form
-from appliance.domain.interview import Interview, Progress, Speaker, Trace, Turn
+from appliance.domain.interview import Finding, Interview, Progress, Speaker, Trace, Turn
 from appliance.domain.utterance import Utterance
 from appliance.language.packs.pack import load_pack
 from appliance.records.store.database import DamagedError, Database
@@ -32,7 +32,8 @@ _HAS_AN_ANSWER = """EXISTS (
 class Record:
     """All that is stored of one interview. `next_number` is free for both a turn and a trace.
 
-    `previous` is this patient's last interview on the same form in which anything was answered.
+    `previous` is this patient's last interview on the same form in which anything was answered. `records/history.py`
+    adds the `findings`, and the `identity` that the card gives.
     """
 
     interview: Interview
@@ -41,6 +42,8 @@ class Record:
     next_number: int
     facts: list[dict[str, Any]] = field(default_factory=list)
     previous: Interview | None = None
+    findings: list[Finding] = field(default_factory=list)
+    identity: dict[str, str] = field(default_factory=dict)
 
 
 class Records:
@@ -110,14 +113,6 @@ class Records:
             return Record(interview, await self.database.run(lambda db: self._turns(db, interview)), [], 0)
 
         return [await with_turns(interview) for interview in await self.interviews(patient_id, since, until)]
-
-    async def urgent_turns(self, interview_ids: list[str]) -> dict[str, int]:
-        query = (
-            "SELECT interview_id, count(*) FROM turns WHERE interview_id IN (SELECT value FROM json_each(?))"
-            " AND iif(json_valid(content), content ->> 'urgent', 0) GROUP BY interview_id"
-        )
-        found: list[Any] = await self.database.run(lambda db: list(db.execute(query, (json.dumps(interview_ids),))))
-        return dict(found)
 
     async def latest(self, patient_id: str, form_id: str | None = None) -> Record | None:
         def read(db: apsw.Connection) -> Record | None:
@@ -205,8 +200,8 @@ def _interview(db: apsw.Connection, row: int) -> Interview:
 
 
 def _numbered(db: apsw.Connection, table: str, interview_id: str) -> list[Any]:
-    """Each row's content, whether it points to an utterance, and that one's words if they are for everyone."""
-    query = f"""SELECT content, utterance_id IS NOT NULL, iif(audience IS NULL, words, NULL)
+    """Each row's content, the utterance that it points to, and that one's words if they are for everyone."""
+    query = f"""SELECT content, utterance_id, iif(audience IS NULL, words, NULL)
         FROM {table} LEFT JOIN utterances ON id = utterance_id WHERE interview_id = ? ORDER BY number"""
     return db.execute(query, (interview_id,)).fetchall()
 
@@ -216,16 +211,16 @@ def _stored(turn: Turn) -> str:
     return (turn.model_copy(update={"text": ""}) if is_pointer else turn).model_dump_json()
 
 
-def _turn(mark: str, content: str, has_utterance: bool, words: str | None) -> Turn:
+def _turn(mark: str, content: str, utterance_id: str | None, words: str | None) -> Turn:
     turn = Turn.model_validate_json(content)
-    if not has_utterance or (words is not None and turn.speaker is Speaker.DEVICE):
+    if not utterance_id or (words is not None and turn.speaker is Speaker.DEVICE):
         return turn
-    return turn.model_copy(update={"text": mark if words is None else words})
+    return turn.model_copy(update={"text": mark if words is None else words, "utterance_id": utterance_id})
 
 
-def _trace(mark: str, content: str, has_utterance: bool, words: str | None) -> dict[str, Any]:
+def _trace(mark: str, content: str, utterance_id: str | None, words: str | None) -> dict[str, Any]:
     trace = dict(json.loads(content))
-    if has_utterance and words is None:
+    if utterance_id and words is None:
         return trace | {"heard": mark, "reading": None, "calls": [], "reply": ""}
     return trace | {"heard": trace["heard"] or words}
 

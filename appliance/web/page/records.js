@@ -25,7 +25,8 @@ export async function interviewsView(holder, { id }) {
 
 const interviewItem = (interview) =>
   item(
-    flagged(interview.form.name, interview.flags || interview.calls),
+    strong(interview.form.name),
+    interview.flagged.map((title) => element("p", {}, flagged(title, true))),
     small(when(interview.started_at)),
     small(`${say(interview.status)} · ${say("tally", { answered: interview.answered, total: interview.questions })}`),
     button(say("open"), () => goTo({ view: "interviews", id: interview.id })),

@@ -10,7 +10,7 @@ const MOST_LEVELS = 6;
 export async function trendsView(holder) {
   const trends = await get("trends", ofPatient());
   const file = (label, name) => button(label, () => download(name, ofPatient(), new Date().toLocaleDateString("sv"), name));
-  put(holder, card(say("last_days"), buttons(file("PDF", "summary.pdf"), file("CSV", "answers.csv"))), trends.map(trendCard));
+  put(holder, card(say("last_days"), buttons(file("PDF", "summary.pdf"), file("CSV", "answers.csv"), file("FHIR", "bundle.fhir.json"))), trends.map(trendCard));
 }
 
 function trendCard(trend) {

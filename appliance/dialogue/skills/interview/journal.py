@@ -11,8 +11,7 @@ from appliance.domain.interview import Interview, Speaker, Trace, Turn
 from appliance.domain.reading import Urgency
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import Utterance, Voice
-from appliance.records.reports.copies import copy_reports
-from appliance.records.reports.export import write_reports
+from appliance.records.reports.copies import copy_reports, export_interview
 
 log = logging.getLogger(__name__)
 
@@ -80,8 +79,8 @@ class Journal:
             try:
                 if not self.failure:
                     self.is_unreported, record = False, await self._records.load(self.interview.id)
-                    self.report = await asyncio.to_thread(write_reports, record, self._folders.exports)
-                    await copy_reports(self._records, record.interview, [self.report], self._folders.copies)
+                    self.report = await export_interview(self._records, record, self._folders)
+                    await copy_reports(self._records, record.interview, [self.report], self._folders)
             except BedsideError as error:
                 self._failed(error)
 

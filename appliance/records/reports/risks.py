@@ -1,0 +1,178 @@
+"""What a clinician must not miss in a period, by kind and gravest first. Each thing is counted once."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from appliance.domain.alert import AlertKind, AlertState
+from appliance.domain.concern import Concern
+from appliance.domain.fall import Dating, Fall, FallMention
+from appliance.domain.medicine import Dose
+from appliance.domain.timeline import Entry, EntryKind
+from appliance.records.period import Period
+from appliance.records.reports.entry_text import EntryText
+from appliance.records.reports.report_text import CONFLICT, FlagText, quote
+
+_ONE_MISTAKE = timedelta(minutes=15)
+_OTHER_CONCERNS = (
+    *(Concern.MISTREATMENT, Concern.HALLUCINATION, Concern.CONFUSION),
+    *(Concern.MOOD, Concern.SYMPTOM, Concern.MEDICINE),
+)
+
+
+@dataclass(frozen=True)
+class Item:
+    """`facts` are never cut short, and `said` may be. `more` is left for the later pages."""
+
+    at: datetime
+    facts: str
+    said: str = ""
+    more: str = ""
+
+
+@dataclass(frozen=True)
+class Risk:
+    """Its `items` are newest first. `note` is what must be said of them all, even if none is shown."""
+
+    title: str
+    items: list[Item]
+    note: str = ""
+    is_grave: bool = False
+
+
+@dataclass(frozen=True)
+class WrongDose:
+    """From the dose record, or from the patient's words, or both."""
+
+    dose: Dose | None
+    concern: Entry | None
+
+    @property
+    def at(self) -> datetime:
+        source = self.dose or self.concern
+        assert source
+        return source.at
+
+
+def wrong_doses(period: Period) -> list[WrongDose]:
+    told, found = _concerns(period, Concern.WRONG_DOSE), []
+    for dose in (dose for dose in period.doses if dose.mistake):
+        same = [each for each in told if abs(each.at - (dose.told_at or dose.at)) < _ONE_MISTAKE]
+        told = [each for each in told if each not in same]
+        found.append(WrongDose(dose, next(iter(same), None)))
+    return sorted([*found, *(WrongDose(None, each) for each in told)], key=lambda each: each.at)
+
+
+def risks(period: Period, words: EntryText) -> list[Risk]:
+    """The first four are there even with no item."""
+    labels, flagged = words.labels, defaultdict[tuple[str, str], list[Item]](list)
+    for at, flag in _flags(period, words):
+        flagged[flag.topic, flag.about].append(Item(at, words.day(at, short=True), " · ".join(flag.text.splitlines())))
+    self_harm = [_of_entry(entry, words) for entry in _concerns(period, Concern.WISH_TO_DIE)] + [
+        Item(item.at, f"{item.facts}: {about} {item.said}")
+        for (topic, about), items in flagged.items()
+        for item in items * (topic == Concern.WISH_TO_DIE)
+    ]
+    calls = [entry for entry in period.of(EntryKind.CALL) if entry.about == AlertKind.HELP]
+    counts = {
+        "calls_repeated": sum(bool(entry.details.get("is_repeat")) for entry in calls),
+        "calls_unanswered": sum(
+            entry.state == AlertState.RAISED and "is_repeat" not in entry.details for entry in calls
+        ),
+        "requests": len(period.of(EntryKind.CALL)) - len(calls),
+    }
+    denied = sum(bool(fall.denials) for fall in period.falls)
+    found = [
+        Risk(labels["self_harm"], self_harm, is_grave=True),
+        Risk(labels["wrong_doses"], [wrong_dose_item(each, period, words) for each in wrong_doses(period)], "", True),
+        Risk(
+            labels["falls"],
+            [fall_item(fall, words) for fall in period.falls],
+            labels["falls_denied"].format(count=denied) * bool(denied and len(period.falls) > 2),
+            is_grave=True,
+        ),
+        Risk(
+            labels["calls"],
+            [_of_entry(entry, words) for entry in calls],
+            " ".join(labels[key].format(count=count) for key, count in counts.items() if count),
+        ),
+    ]
+    others = [
+        Risk(labels[f"concern_{kind}"], [_of_entry(entry, words) for entry in _concerns(period, kind)])
+        for kind in _OTHER_CONCERNS
+    ] + [Risk(about, items) for (topic, about), items in flagged.items() if not topic]
+    found += [risk for risk in others if risk.items]
+    for risk in found:
+        risk.items.sort(key=lambda item: item.at, reverse=True)
+    return found
+
+
+def _concerns(period: Period, concern: Concern) -> list[Entry]:
+    return [each for each in period.of(EntryKind.CONCERN) if each.details.get("concern", each.about) == concern]
+
+
+def _flags(period: Period, words: EntryText) -> list[tuple[datetime, FlagText]]:
+    """Those of the forms' own rules, emergencies first. Concerns, calls and conflicts are known from the timeline."""
+    found = [
+        (datetime.fromisoformat(report["started_at"]), flag)
+        for report in period.reports
+        for flag in words.flags(report)
+        if not flag.is_told and flag.topic != CONFLICT
+    ]
+    return sorted(found, key=lambda each: each[1].grade != words.labels["severity_emergency"])
+
+
+def _of_entry(entry: Entry, words: EntryText) -> Item:
+    is_call = entry.kind is EntryKind.CALL
+    facts = [words.moment(entry.at), *[words.labels["repeat"]] * bool(entry.details.get("is_repeat"))]
+    return Item(entry.at, " · ".join([*facts, *[words.outcome(entry)] * is_call]), words.said(entry))
+
+
+def wrong_dose_item(wrong: WrongDose, period: Period, words: EntryText) -> Item:
+    dose, facts = wrong.dose, [words.moment(wrong.at)]
+    if dose:
+        facts += [
+            " ".join(filter(None, [words.labels[f"mistake_{dose.mistake}"], dose.medicine and f"({dose.medicine})"]))
+        ]
+        facts += [words.labels["recorded_by"].format(name=dose.by)] * bool(dose.by)
+    source = wrong.concern or next((each for each in period.of(EntryKind.DOSE) if dose and each.key == dose.key), None)
+    return Item(wrong.at, " · ".join(facts), words.said(source) if source else "")
+
+
+def fall_item(fall: Fall, words: EntryText) -> Item:
+    labels, (first, *again) = words.labels, fall.mentions
+    denied = ", ".join(dict.fromkeys(words.day(each.told_at, short=True) for each in fall.denials))
+    facts = [_fall_date(fall, words), *[labels["fall_denied"].format(days=denied)] * bool(denied)]
+    more = [
+        *(f"{labels['told_again']}, {words.moment(each.told_at)}: {_mention(each, words)}" for each in again),
+        *(
+            f"{labels['conflict']}, {words.moment(each.told_at)}: {each.question} {labels['no']}"
+            for each in fall.denials
+        ),
+    ]
+    return Item(fall.at, " · ".join(facts), _mention(first, words), "\n".join(more))
+
+
+def _fall_date(fall: Fall, words: EntryText) -> str:
+    account = fall.account
+    if fall.is_timed:
+        return words.moment(fall.at)
+    if account.dating is Dating.FRESH:
+        return words.labels["told_on"].format(day=words.day(fall.at, short=True))
+    is_one_day = account.dating is Dating.SAID and account.latest - account.earliest <= timedelta(days=1)
+    ends = [fall.at] if is_one_day else [account.earliest, account.latest]
+    return " – ".join(dict.fromkeys(words.day(each, short=True) for each in ends))
+
+
+def _mention(mention: FallMention, words: EntryText) -> str:
+    def parts() -> Iterator[str]:
+        if mention.question:
+            yield mention.question
+        for asked, text in (("", mention.words), (mention.asked, mention.reply)):
+            if text:
+                yield from filter(None, [asked, quote(vars(mention) | {"text": text})])
+        if mention.question and not mention.words:
+            yield words.labels["yes"]
+
+    return " – ".join(parts())
