@@ -29,7 +29,7 @@ _SIGNS: dict[str, tuple[str, Colour]] = {
     EntryKind.ON: ("△", INK),
 }
 _ABOVE = ("fall", "wrong_dose")
-_AXIS, _TOP, _DATES, _LEGEND = 11, 7, 4, 6
+_AXIS, _TOP, _DATES, _LEGEND = 11, 8, 4, 5
 _SIZE, _POINTS = 1.25, 4.4  # Of a mark, in millimetres and as a font.
 _FEWEST_DAYS = 7
 
@@ -105,13 +105,21 @@ def draw_diary(paper: Paper, period: Period, marks: Sequence[Mark], days: tuple[
         _draw_above(paper, [kind for kind in _ABOVE if any(mark.kind == kind for mark in own)], across(day), top, width)
         spots = [(mark.kind, down(mark.at.hour + mark.at.minute / 60)) for mark in own if mark.timed]
         for kind, y, lane in placed(spots, lanes):
-            paper.style(_POINTS, _SIGNS[kind][1])
+            paper.style(_POINTS, _SIGNS[kind][1], bold=kind in _ABOVE)
             paper.centred(across(day) + (lane - (lanes - 1) / 2) * _SIZE, y + 0.4, _SIGNS[kind][0])
     paper.set_y(top + span + 0.8)
     draw_dates(paper, first, last, _AXIS)
-    kinds = {mark.kind for mark in marks}
-    legend = (f"{sign}\xa0{paper.labels[f'mark_{kind}']}" for kind, (sign, _) in _SIGNS.items() if kind in kinds)
-    paper.paragraph("    ".join(legend), 7, GREY)
+    _draw_legend(paper, {mark.kind for mark in marks})
+
+
+def _draw_legend(paper: Paper, kinds: set[str]) -> None:
+    x = paper.l_margin + 1
+    for kind, (sign, colour) in (each for each in _SIGNS.items() if each[0] in kinds):
+        for text, ink, gap in ((sign, colour, 0.6), (paper.labels[f"mark_{kind}"], GREY, 2.2)):
+            paper.style(6.5, ink)
+            paper.text(x, paper.y + 2.4, text)
+            x += paper.get_string_width(text) + gap
+    paper.ln(3.5)
 
 
 def _draw_changes(paper: Paper, places: Sequence[float], top: float, span: float) -> None:

@@ -20,7 +20,7 @@ from appliance.records.reports.regimen import Course, adherence_text, courses, p
 from appliance.records.reports.report_text import shortened, whole_sentences
 from appliance.records.reports.risks import Item, Risk, risks
 
-_RISK_WIDTHS, _REGIMEN_WIDTHS = (22, 78), (17, 35, 15, 15, 18)
+_RISK_WIDTHS, _REGIMEN_WIDTHS = (24, 76), (18, 32, 16, 16, 18)
 _RISK_LINES, _MOST_RISKS, _MOST_ITEMS, _ITEM_LINES = 19, 9, 3, 2
 _REGIMEN_LINES, _CLUE_LINES = 11, 4
 _SPOKEN = (EntryKind.CALL, EntryKind.CONCERN, EntryKind.MESSAGE_OUT, EntryKind.NOTE, EntryKind.CLUE, *MOTOR_STATES)
@@ -73,8 +73,9 @@ class PageOne:
             if not risk.items:
                 return [Cell(risk.title, GREY), Cell(f"{self._labels['none_on_record']} {risk.note}".strip(), GREY)]
             more = self._labels["more_later"].format(count=len(risk.items) - count) * (len(risk.items) > count)
-            text = "\n".join(filter(None, [*briefs[place][:count], f"{more} {risk.note}".strip()]))
-            title = f"{shortened(risk.title, 60)}: {len(risk.items)}"
+            latest = f"{shortened(risk.items[0].facts, 70)} {self._labels['see_in_full']}"
+            text = "\n".join(filter(None, [*briefs[place][:count], f"{more if count else latest} {risk.note}".strip()]))
+            title = f"{risk.title}:\xa0{len(risk.items)}"
             return [Cell(title, WARNING, True, fill=BLUSH), Cell(text, INK, fill=BLUSH)]
 
         def lines() -> int:
@@ -94,7 +95,7 @@ class PageOne:
         if left := every[len(shown) :]:
             self._paper.paragraph(self._labels["more_risks"].format(count=len(left)), 7.5, WARNING, bold=True)
         for risk, brief, count in zip(shown, briefs, counts, strict=True):
-            is_whole = brief[:count] == [item_text(item) for item in risk.items] and len(risk.title) <= 60
+            is_whole = brief[:count] == [item_text(item) for item in risk.items]
             self.cut_risks += [] if is_whole and not any(item.more for item in risk.items) else [risk]
         self.cut_risks += left
 
@@ -111,11 +112,11 @@ class PageOne:
         if not every:
             return paper.paragraph(labels["doses_none"], 8, GREY)
         shown = list(every)
-        while len(shown) > 1 and sum(
-            self._lines_of(course_cells(course, self._words), _REGIMEN_WIDTHS) for course in shown
-        ) > _REGIMEN_LINES:  # What has been replaced goes before anything that is still taken, but for the last such of levodopa.
+        heights = {id(each): self._lines_of(course_cells(each, self._words), _REGIMEN_WIDTHS) for each in every}
+        while len(shown) > 1 and sum(heights[id(each)] for each in shown) > _REGIMEN_LINES:
+            # All but one of those that were replaced go before anything that is still taken.
             ended = [course for course in shown if course.until and not course.stops]
-            shown.remove(ended[0] if len(ended) > 1 else shown[-1])
+            shown.remove((ended[0] if ended[0].name == ended[1].name else ended[-1]) if len(ended) > 1 else shown[-1])
         draw_courses(paper, shown, self._words)
         self.cut_courses = every if len(shown) < len(every) else []
         left = ", ".join(dict.fromkeys(each.name or labels["unnamed"] for each in every if each not in shown))
@@ -135,6 +136,7 @@ class PageOne:
             text = ": ".join(filter(None, [self._bounds(finding), self._finding(finding)]))
             paper.paragraph(text, 8.5, WARNING if is_found else INK, bold=is_found)
         paper.ln(0.8)
+        paper.keep_together(hours_chart.HEIGHT)
         hours_chart.draw_hours(paper, off_time.parts, [*map(self._bounds, off_time.parts)], off_time.findings)
         names = shortened(", ".join(off_time.medicines), 60) or labels["any_medicine"]
         notes = [labels["off_time_note"].format(names=names), *unplaced * bool(off_time.unplaced)]
@@ -188,7 +190,9 @@ class PageOne:
 
 
 def item_text(item: Item, said: str | None = None) -> str:
-    return ": ".join(filter(None, [item.facts, item.said if said is None else said]))
+    return (" " if item.facts.endswith("?") else ": ").join(
+        filter(None, [item.facts, item.said if said is None else said])
+    )
 
 
 def course_cells(course: Course, words: EntryText) -> list[Cell]:

@@ -70,7 +70,7 @@ def dosage_text(line: Medicine, words: ReportText) -> str:
 def prescription_text(course: Course, words: ReportText) -> str:
     if not course.lines:
         return ", ".join(sorted({f"{dose.due_at:%H:%M}" for dose in course.doses if dose.due_at}))
-    return "; ".join(" · ".join(filter(None, [line.strength, dosage_text(line, words)])) for line in course.lines)
+    return "\n".join(" · ".join(filter(None, [line.strength, dosage_text(line, words)])) for line in course.lines)
 
 
 def adherence_text(doses: Sequence[Dose], words: ReportText) -> tuple[str, str]:
@@ -85,10 +85,10 @@ def adherence_text(doses: Sequence[Dose], words: ReportText) -> tuple[str, str]:
     }
     share += [labels[key].format(count=count) for key, count in counts.items() if count]
     if not (late := [minutes for dose in due if (minutes := dose.minutes_late) is not None]):
-        return "; ".join(share), ""
+        return "\n".join(share), ""
     over = sum(minutes > _LATE_MINUTES for minutes in late)
     usual = labels["doses_usually"].format(minutes=f"{round(median(late)):+}".replace("-", "−"))
-    return "; ".join(share), "; ".join(
+    return "\n".join(share), "\n".join(
         [usual, *[labels["doses_over"].format(count=over, minutes=_LATE_MINUTES)] * bool(over)]
     )
 

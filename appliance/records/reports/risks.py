@@ -12,7 +12,7 @@ from appliance.domain.medicine import Dose
 from appliance.domain.timeline import Entry, EntryKind
 from appliance.records.period import Period
 from appliance.records.reports.entry_text import EntryText
-from appliance.records.reports.report_text import CONFLICT, FlagText, quote
+from appliance.records.reports.report_text import quote
 
 _ONE_MISTAKE = timedelta(minutes=15)
 _OTHER_CONCERNS = (
@@ -67,13 +67,15 @@ def wrong_doses(period: Period) -> list[WrongDose]:
 def risks(period: Period, words: EntryText) -> list[Risk]:
     """The first four are there even with no item."""
     labels, flagged = words.labels, defaultdict[tuple[str, str], list[Item]](list)
-    for at, flag in _flags(period, words):
-        flagged[flag.topic, flag.about].append(Item(at, words.day(at, short=True), " · ".join(flag.text.splitlines())))
-    self_harm = [_of_entry(entry, words) for entry in _concerns(period, Concern.WISH_TO_DIE)] + [
-        Item(item.at, f"{item.facts}: {about} {item.said}")
-        for (topic, about), items in flagged.items()
-        for item in items * (topic == Concern.WISH_TO_DIE)
-    ]
+    self_harm = [_of_entry(entry, words) for entry in _concerns(period, Concern.WISH_TO_DIE)]
+    for report in period.reports:
+        at = datetime.fromisoformat(report["started_at"])
+        # Calls, concerns, falls and conflicts are known from the timeline.
+        for flag in (
+            each for each in words.flags(report) if not each.is_told and each.topic in ("", Concern.WISH_TO_DIE)
+        ):
+            item = Item(at, f"{words.day(at, short=True)} · {flag.about}", " · ".join(flag.text.splitlines()))
+            (self_harm if flag.topic else flagged[flag.grade, flag.about]).append(item)
     calls = [entry for entry in period.of(EntryKind.CALL) if entry.about == AlertKind.HELP]
     counts = {
         "calls_repeated": sum(bool(entry.details.get("is_repeat")) for entry in calls),
@@ -101,7 +103,8 @@ def risks(period: Period, words: EntryText) -> list[Risk]:
     others = [
         Risk(labels[f"concern_{kind}"], [_of_entry(entry, words) for entry in _concerns(period, kind)])
         for kind in _OTHER_CONCERNS
-    ] + [Risk(about, items) for (topic, about), items in flagged.items() if not topic]
+    ] + [Risk(grade, items) for (grade, _), items in flagged.items()]
+    others.sort(key=lambda risk: risk.title != labels["severity_emergency"])
     found += [risk for risk in others if risk.items]
     for risk in found:
         risk.items.sort(key=lambda item: item.at, reverse=True)
@@ -110,17 +113,6 @@ def risks(period: Period, words: EntryText) -> list[Risk]:
 
 def _concerns(period: Period, concern: Concern) -> list[Entry]:
     return [each for each in period.of(EntryKind.CONCERN) if each.details.get("concern", each.about) == concern]
-
-
-def _flags(period: Period, words: EntryText) -> list[tuple[datetime, FlagText]]:
-    """Those of the forms' own rules, emergencies first. Concerns, calls and conflicts are known from the timeline."""
-    found = [
-        (datetime.fromisoformat(report["started_at"]), flag)
-        for report in period.reports
-        for flag in words.flags(report)
-        if not flag.is_told and flag.topic != CONFLICT
-    ]
-    return sorted(found, key=lambda each: each[1].grade != words.labels["severity_emergency"])
 
 
 def _of_entry(entry: Entry, words: EntryText) -> Item:
