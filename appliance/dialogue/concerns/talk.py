@@ -165,22 +165,22 @@ class ConcernTalk:
         return await self._ask(lines, None, talk.phrase("whom_again", names=listed), among=names)
 
     async def _own_question(self, expects: YesNoKind | Kind, **options: Any) -> Answer:
-        """Its reply is kept with the concern, unless it is a refusal, or holds something graver."""
+        """Each reply is kept with the concern, unless it is a refusal, or holds something graver."""
         lines = self._talk.phrase(f"ask_{self._concern}")
         again = self._talk.phrase("ask_fall_again") if expects is YesNoKind.HURT else []
         answer = await self._ask(lines, expects, again, **options)
         if answer.turn.text and answer.turn.placement is not Placement.REPLY and not (again or answer.is_settled):
             answer = await self._ask(lines, expects, again, **options)  # Their story went on, over the question.
+        if kept := [each.turn for each in (answer.earlier, answer) if each and self._may_keep(each, expects)]:
+            reply = replace(kept[-1], text=" ".join(turn.whole_text for turn in kept), before="")
+            await self._concerns.add_reply(self._first, lines[0].text, reply.utterance(self._patient.now()))
+        return answer
+
+    def _may_keep(self, answer: Answer, expects: YesNoKind | Kind) -> bool:
         turn, is_graver = answer.turn, any(c.talk_rank < self._concern.talk_rank for c in answer.turn.concerns)
         is_answer = answer.is_on_the_subject or expects is YesNoKind.HARM
-        if (
-            turn.text
-            and turn.is_the_patients
-            and is_answer
-            and not (answer.wants_privacy or is_graver or turn.confidential)
-        ):
-            await self._concerns.add_reply(self._first, lines[0].text, turn.utterance(self._patient.now()))
-        return answer
+        is_private = answer.wants_privacy or is_graver or turn.confidential
+        return bool(turn.text) and turn.is_the_patients and is_answer and not is_private
 
     async def _ask(
         self, lines: list[Line], expects: YesNoKind | Kind | None, again: list[Line], **options: Any

@@ -83,6 +83,14 @@ def begins_with_a_time(text: str, pack: Pack) -> bool:
     return any(_pieces_at(Words(text, event_lexicon(pack.code)), 0, is_led=False, after_a_day=False))
 
 
+def without_times(text: str, pack: Pack) -> str:
+    words, at, rest = Words(text, event_lexicon(pack.code)), 0, list[str]()
+    while at < len(words):
+        read = longest(_pieces_at(words, at, is_led=False, after_a_day=True))
+        rest, at = (rest, read.end) if read else ([*rest, words.word(at)], at + 1)
+    return " ".join(rest)
+
+
 def _pieces_at(words: Words, at: int, *, is_led: bool, after_a_day: bool) -> Iterator[Read[dict[str, Any]]]:
     for match in _PIECES.matches(words, at):
         found = {slot: match.get(slot) for slot in match.slots}

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from appliance.domain.timeline import EntryKind
 from appliance.language.packs.pack import Pack
-from appliance.language.understanding.event_time import EventTime, begins_with_a_time, event_time
+from appliance.language.understanding.event_time import EventTime, begins_with_a_time, event_time, without_times
 from appliance.language.understanding.intents import asks
 from appliance.language.understanding.remarks import Remark, sentences_of
-from appliance.language.words import clauses, content, is_negated, spoken, words_after
+from appliance.language.words import clauses, content, is_negated, spoken, without, words_after
 
 _ANY_NOON = datetime(2001, 1, 1, 12)
-_LONGEST_CHARACTERS = 1000
-_OTHER_WORDS = 2  # In a remark that does no more than give the time of the one beside it.
+_LONGEST_CHARACTERS, _FEW_WORDS = 1000, 2
+_LONGEST_TIME_WORDS = 8  # Of a remark that does no more than give the time of the one beside it.
 
 
 class MotorReport(NamedTuple):
@@ -52,7 +52,7 @@ def is_clue(text: str, pack: Pack, asked: str = "") -> bool:
     rules, words = pack.motor, " ".join(each.words for each in _statements(text, pack))
     is_on_topic = any(rules.topic.search(each) for each in (words, spoken(asked, pack)))
     # A bare "often" is an answer, and no clue.
-    says_enough = len(words.split()) > 3 and not rules.for_another.search(words)
+    says_enough = len(words.split()) > _FEW_WORDS and not rules.for_another.search(words)
     return bool(is_on_topic and says_enough and rules.habit.search(words))
 
 
@@ -66,6 +66,15 @@ def motor_intent_in(text: str, pack: Pack) -> str | None:
         if pack.motor.habit.search(spoken(text[:_LONGEST_CHARACTERS], pack)) and is_clue(text, pack)
         else None
     )
+
+
+def is_only_a_motor_report(text: str, pack: Pack) -> bool:
+    """It says a state and when, and nothing else."""
+    if not motor_reports(text, pack, _ANY_NOON):
+        return False
+    rest = without(spoken(text, pack), *pack.motor.states.values(), *pack.motor.bare_states.values())
+    rest = without_times(rest, pack)
+    return len(rest.split()) <= _FEW_WORDS and not content(rest, pack)
 
 
 def _statements(text: str, pack: Pack) -> Iterator[Remark]:
@@ -113,6 +122,5 @@ def _dated(state: EntryKind, match: re.Match[str], beside: Sequence[Remark], pac
 
 def _is_only_a_time(words: str, pack: Pack) -> bool:
     cues = (*pack.motor.states.values(), *pack.motor.bare_states.values(), pack.talk.medicine)
-    starts = [" ".join(words.split()[place:]) for place in range(_OTHER_WORDS + 1)]
-    is_timed = any(begins_with_a_time(start, pack) and not content(words.removesuffix(start), pack) for start in starts)
-    return is_timed and len(words.split()) <= 8 and not any(cue.search(words) for cue in cues)
+    is_bare = len(words.split()) <= _LONGEST_TIME_WORDS and not content(without_times(words, pack), pack)
+    return is_bare and not any(cue.search(words) for cue in cues)
