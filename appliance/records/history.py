@@ -3,10 +3,11 @@
 Every view of an interview is made from a record that has come through here.
 """
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from typing import Any
+from typing import Any, TypeAlias
 
 from appliance.card.settings import PatientConfig
 from appliance.domain.concern import Concern
@@ -23,6 +24,8 @@ EARLIEST, LATEST = date(1900, 1, 1), date(2999, 12, 30)
 _DAY, _LONGEST_LOOK_BACK = timedelta(days=1), timedelta(days=31)
 _CONCERNS_TALK = timedelta(minutes=3)
 
+_Answer: TypeAlias = FallMention | FallDenial
+
 
 @dataclass(frozen=True)
 class History:
@@ -37,24 +40,29 @@ async def read_history(
 ) -> History:
     """`viewer` is the name on a caregiver's own token; a report has none."""
 
-    async def told(since: date | None, until: date | None) -> tuple[list[Record], list[Event]]:
+    async def read(since: date | None, until: date | None) -> tuple[list[Record], list[Event], list[_Answer]]:
         days = (since or EARLIEST) - _DAY, (until or LATEST) + _DAY  # An interview may run past midnight.
         concerns = await EventLog(records.database, patient_id).between(*days, EventKind.CONCERN)
-        return await records.history(patient_id, since, until), [each for each in concerns if each.is_for(viewer)]
+        found = await records.history(patient_id, since, until)
+        answers = await asyncio.to_thread(lambda: [answer for each in found for answer in _answers_on_falls(each)])
+        return found, [each for each in concerns if each.is_for(viewer)], answers
 
-    found, concerns = await told(first, last)
-    answers = [answer for record in found for answer in _answers_on_falls(record)]
+    found, concerns, answers = await read(first, last)
     starts = [_start_of(each).date() for each in (*answers, *_falls_in(concerns))]
     if first and (reach := max(min(starts, default=first), first - _LONGEST_LOOK_BACK)) < first:
-        earlier, more = await told(reach, first - _DAY)
-        answers += [answer for record in earlier for answer in _answers_on_falls(record)]
-        concerns = list({each.key: each for each in (*more, *concerns)}.values())
+        _, earlier_concerns, earlier_answers = await read(reach, first - _DAY)
+        concerns = list({each.key: each for each in (*earlier_concerns, *concerns)}.values())
+        answers += earlier_answers
+    return await asyncio.to_thread(_history, found, concerns, answers, (first or EARLIEST, last or LATEST))
+
+
+def _history(found: list[Record], concerns: list[Event], answers: list[_Answer], days: tuple[date, date]) -> History:
     mentions = [*_falls_in(concerns), *(each for each in answers if isinstance(each, FallMention))]
     falls = counted(mentions, (each for each in answers if isinstance(each, FallDenial)))
-    by_key, days = {answer.key: answer for answer in answers}, (first or EARLIEST, last or LATEST)
+    by_key = {answer.key: answer for answer in answers}
     return History(
         [replace(each, findings=[*_concerns_in(each, concerns), *_on_falls(each, by_key, mentions)]) for each in found],
-        [each for each in falls if any(days[0] <= m.told_at.date() <= days[1] for m in each.mentions)],
+        [each for each in falls if any(days[0] <= mention.told_at.date() <= days[1] for mention in each.mentions)],
     )
 
 
@@ -76,7 +84,7 @@ def answers_to(record: Record, index: int) -> list[Turn]:
     return [t for t in record.turns if t.question == index and t.speaker is Speaker.PATIENT and t.role in roles]
 
 
-def _start_of(told: FallMention | FallDenial) -> datetime:
+def _start_of(told: _Answer) -> datetime:
     return told.since if isinstance(told, FallDenial) else told.account.earliest
 
 
@@ -94,7 +102,7 @@ def _words_of(event: Event) -> dict[str, Any]:
     return {"words": words, "asked": asked, "reply": reply, "transcribed": event.transcribed, "sure": event.sure}
 
 
-def _answers_on_falls(record: Record) -> Iterator[FallMention | FallDenial]:
+def _answers_on_falls(record: Record) -> Iterator[_Answer]:
     interview, pack = record.interview, load_pack(record.interview.language)
     for index, (question, outcome) in enumerate(
         zip(interview.form.questions, interview.progress.outcomes, strict=True)
@@ -131,9 +139,7 @@ def _concerns_in(record: Record, concerns: Sequence[Event]) -> Iterator[Finding]
             yield Finding(question=own[-1].question, concern=event.details["concern"], at=event.at, **_words_of(event))
 
 
-def _on_falls(
-    record: Record, answers: dict[str, FallMention | FallDenial], mentions: Sequence[FallMention]
-) -> Iterator[Finding]:
+def _on_falls(record: Record, answers: dict[str, _Answer], mentions: Sequence[FallMention]) -> Iterator[Finding]:
     """A "no" is set against what had been told when its interview ended."""
     for index in range(len(record.interview.form.questions)):
         answer = answers.get(answer_key(record, index))

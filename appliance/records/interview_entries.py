@@ -1,6 +1,7 @@
 """What interviews put on the timeline: themselves, a fall that only an answer told of, and motor states."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from appliance.domain.concern import Concern
 from appliance.domain.timeline import Entry, EntryKind
@@ -13,14 +14,17 @@ from appliance.records.store.records import Record
 _DIARY_STATES = {EntryKind.ON, EntryKind.OFF, EntryKind.DYSKINESIA}
 
 
-def entries_of_interviews(history: History) -> Iterator[Entry]:
-    for record in history.records:
-        yield _of_interview(record)
-        yield from _motor_states(record)
+def entries_of_interviews(history: History) -> list[Entry]:
+    """It is slow over many days: call it on a thread."""
+    own = (entry for record in history.records for entry in (_of_interview(record), *_motor_states(record)))
+    return [*own, *_falls_in_answers(history)]
+
+
+def _falls_in_answers(history: History) -> Iterator[Entry]:
     ids = tuple(record.interview.id for record in history.records)
     for key, mention in {fall.mentions[0].key: fall.mentions[0] for fall in history.falls}.items():
         if mention.question and key.startswith(ids):
-            said = {"words": mention.words, "transcribed": mention.transcribed, "sure": mention.sure}
+            said: dict[str, Any] = {"words": mention.words, "transcribed": mention.transcribed, "sure": mention.sure}
             kind, details = EntryKind.CONCERN, {"asked": mention.question}
             yield Entry(key=key, at=mention.told_at, kind=kind, about=Concern.FALL, details=details, **said)
 

@@ -59,6 +59,10 @@ class ByHours:
     since: datetime | None = None
     until: datetime | None = None
 
+    @property
+    def is_late(self) -> bool:
+        return self.pattern in (Pattern.RISES, Pattern.GATHERS)
+
     def count(self, hours: Collection[int], state: EntryKind | None = None) -> int:
         """Of the occasions with this state, or with none given, of all."""
         return sum(each.hour in hours and (state is None or state in each.states) for each in self.occasions)
@@ -88,7 +92,8 @@ class OffTime:
     @property
     def findings(self) -> list[ByHours]:
         """A part is too short to tell by, if only the whole shows anything."""
-        return self.parts if any(part.pattern is Pattern.RISES for part in self.parts) else [self.whole]
+        shown = {Pattern.RISES, self.whole.pattern} if self.whole.is_late else {Pattern.RISES}
+        return self.parts if any(part.pattern in shown for part in self.parts) else [self.whole]
 
     def hour_at(self, moment: datetime) -> int | None:
         """What is said as a dose is taken is the end of the one before."""
@@ -119,9 +124,7 @@ class OffTime:
         own = [each for each in occasions if is_within(each.at)]
         waking = Counter(self.hour_at(at) for at in self._waking if is_within(at))
         pattern, hour = _pattern(own, [waking[hour] for hour in range(LAST_HOUR)])
-        return ByHours(
-            own, Pattern.TOO_FEW if pattern is Pattern.GATHERS and (since or until) else pattern, hour, since, until
-        )
+        return ByHours(own, pattern, hour, since, until)
 
 
 def is_levodopa(name: str | None) -> bool:

@@ -61,9 +61,10 @@ class Period:
 
 
 def patient_of(interview: Interview, on_card: PatientConfig | None) -> PatientConfig:
-    if on_card and on_card.id == interview.patient_id:
-        return on_card.model_copy(update={"name": on_card.name or interview.patient_name})
-    return PatientConfig(id=interview.patient_id, name=interview.patient_name, language=interview.language)
+    """The card's word holds, for whatever it says of this patient."""
+    stored = PatientConfig(id=interview.patient_id, name=interview.patient_name, language=interview.language)
+    is_theirs = on_card and on_card.id == interview.patient_id
+    return stored.model_copy(update=on_card.model_dump(exclude_unset=True)) if on_card and is_theirs else stored
 
 
 async def read_period(records: Records, patient: PatientConfig, first: date | None, last: date | None) -> Period:

@@ -1,5 +1,6 @@
 """Gathers the timeline from the records. Nothing that the patient kept from a viewer gets past here."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 
@@ -36,7 +37,7 @@ async def entries_with(
         *(_of_message(message, viewer) for message in await MessageLog(database, patient_id).between(*days)),
         *(_of_scheduled(each) for each in scheduled if each.reminder or each.standing is Standing.MISSED),
         *(_of_dose(dose, viewer) for dose in doses if dose.is_taken and (dose.mistake or not dose.due_at)),
-        *entries_of_interviews(history),
+        *await asyncio.to_thread(entries_of_interviews, history),
     ]
     retold = {mention.key for fall in history.falls for mention in fall.mentions[1:]}
     retold -= {fall.mentions[0].key for fall in history.falls}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from appliance.card.settings import PatientConfig
 from appliance.domain.medicine import Dose, DoseState, Medicine, Regimen
 from appliance.domain.timeline import Entry, EntryKind
-from appliance.records.off_time import OffTime, Pattern
+from appliance.records.off_time import OffTime
 from appliance.records.period import Period
 
 START, DAYS, CHANGE_DAY = datetime(2026, 3, 3, tzinfo=UTC), 42, 24
@@ -96,7 +96,7 @@ def period_of(happenings: list[Happening]) -> Period:
 def found_in(happenings: list[Happening]) -> int | None:
     """The hour from which page one says that off time rises, or gathers."""
     findings = OffTime(period_of(happenings)).findings
-    return next((each.from_hour for each in findings if each.pattern in (Pattern.RISES, Pattern.GATHERS)), None)
+    return next((each.from_hour for each in findings if each.is_late), None)
 
 
 def wearing_off() -> Iterator[tuple[str, str]]:

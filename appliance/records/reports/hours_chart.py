@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from appliance.domain.timeline import EntryKind
-from appliance.records.off_time import LAST_HOUR, ByHours, Pattern
+from appliance.records.off_time import LAST_HOUR, ByHours
 from appliance.records.reports.paper import ACCENT, GREY, INK, RULE, WARNING, Colour, Paper
 
 _ROWS = {EntryKind.OFF: 15.0, EntryKind.DYSKINESIA: 7.5, EntryKind.FREEZING: 7.5}  # With their heights.
@@ -27,7 +27,7 @@ def draw_hours(paper: Paper, parts: Sequence[ByHours], titles: Sequence[str], fi
             paper.set_draw_color(*RULE)
             paper.line(left, y, left + width, y)
             finding = part if part in findings else findings[0]
-            is_found = state is EntryKind.OFF and finding.pattern in (Pattern.RISES, Pattern.GATHERS)
+            is_found = state is EntryKind.OFF and finding.is_late
             for hour in (hour for hour in hours if part.count([hour])):
                 colour = WARNING if is_found and finding.from_hour <= hour < LAST_HOUR else ACCENT
                 box = left + (hour + 0.15) * column, y, column * 0.7, scale * _share(part, hour, state)

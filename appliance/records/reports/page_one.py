@@ -132,7 +132,7 @@ class PageOne:
         if off_time.unplaced == off_time.reports:
             return paper.paragraph(unplaced[0], 8, INK)
         for finding in off_time.findings:
-            is_found = finding.pattern is Pattern.RISES
+            is_found = finding.is_late
             text = ": ".join(filter(None, [self._bounds(finding), self._finding(finding)]))
             paper.paragraph(text, 8.5, WARNING if is_found else INK, bold=is_found)
         paper.ln(0.8)
@@ -163,7 +163,7 @@ class PageOne:
         clues = [each for each in on_medicine if is_clue(f"{each.words} {each.details.get('reply', '')}", pack)]
         clues = sorted([*period.of(EntryKind.CLUE), *clues], key=lambda entry: entry.at)
         every = {each.words: each for each in (*period.of(EntryKind.NOTE), *clues) if each.words}
-        room, shown = _CLUE_LINES, []
+        room, shown = _CLUE_LINES, list[tuple[str, bool]]()
         for entry in reversed(every.values()):
             item = Item(entry.at, self._words.day(entry.at, short=True), self._words.said(entry))
             if (lines := self._lines(brief := self._brief(item, width), width)) <= room:
