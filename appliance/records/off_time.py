@@ -30,7 +30,7 @@ _DAWN = timedelta(hours=4)  # A waking day may run past midnight.
 _SHORTEST_PART = timedelta(days=3)
 _FIRST_LATE_HOUR, _FEWEST_REPORTS, _FEWEST_DAYS, _FEWEST_HEARD = 2, 5, 3, 10
 # Each of four hours is tried, in each part of the period, so chance must be given little room.
-_CHANCE_BY_TIME, _CHANCE_BY_TALK, _LEAST_RATIO = 0.002, 0.005, 2
+_CHANCE_BY_TIME, _CHANCE_BY_TALK, _LEAST_RATIO = 0.001, 0.005, 2
 
 
 class Pattern(StrEnum):
@@ -111,7 +111,8 @@ class OffTime:
                 found[-1] = found[-1]._replace(states=found[-1].states | states)
             else:
                 found.append(Occasion(entry.at, states, hour, _is_near(entry.at, dose_talk, _AT_THE_DOSE)))
-        taken, last = sorted([*dose_talk, *(each.at for each in found)]), None
+        # A report stands for the talk in which it was made.
+        taken, last = sorted([*dose_talk, *(each.told_at for each in period.of(*MOTOR_STATES))]), None
         for at in sorted([*period.heard, *(record.interview.started_at for record in period.records)]):
             if not (_is_near(at, taken, _ONE_TALK) or (last and at - last < _ONE_TALK)):
                 found.append(Occasion(last := at, frozenset(), self.hour_at(at)))
@@ -178,7 +179,9 @@ def _pattern(occasions: Sequence[Occasion], waking: Sequence[int]) -> tuple[Patt
         if is_more_often and _fisher_tail(late, len(off), heard_late, heard_early) <= _CHANCE_BY_TALK:
             found.append((chance, Pattern.RISES, hour))
         else:
-            found.append((chance, Pattern.GATHERS if heard_early < _FEWEST_HEARD else Pattern.FLAT, hour))
+            found.append(
+                (chance, Pattern.GATHERS if min(heard_early, others.total()) < _FEWEST_HEARD else Pattern.FLAT, hour)
+            )
     _, pattern, hour = min(
         found, key=lambda each: (each[1] is not Pattern.RISES, each[0]), default=(1, Pattern.FLAT, 0)
     )

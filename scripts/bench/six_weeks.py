@@ -80,7 +80,12 @@ def period_of(happenings: list[Happening]) -> Period:
         if each.due
     ]
     entries = [
-        Entry(key=str(number), at=each.at - timedelta(minutes=each.minutes_ago), kind=EntryKind(each.what))
+        Entry(
+            key=str(number),
+            at=each.at - timedelta(minutes=each.minutes_ago),
+            kind=EntryKind(each.what),
+            details={"told_at": each.at.isoformat()},
+        )
         for number, each in enumerate(happenings)
         if not each.due and each.what != "talk"
     ]
