@@ -23,6 +23,8 @@ REPORTS = {
         "I have been off for the last half hour": "off 15:30",
         "I was off. It was about three.": "off 15:00",
         "I'm off, took my tablet at two": "off 16:00",
+        "I was off at two, no, three": "off 15:00",
+        "I've been off since this morning": "off 16:00",
         "No, I'm off": "off 16:00",
         "my tablets wore off at 14:10": "off 14:10",
         "I was off at two and I froze at three": "off 14:00, freezing 15:00",

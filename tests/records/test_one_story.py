@@ -137,7 +137,8 @@ def test_each_cry_is_listed_and_an_unanswered_emergency_is_in_every_digest(tmp_p
 
 def test_off_time_is_kept_at_its_own_time_from_any_talk_and_within_its_audience(tmp_path, no_crash):
     async def scene(home):
-        assert "9 o'clock" in await home.say("I was off an hour ago.")
+        assert "8 o'clock" in await home.say("I was off two hours ago.")
+        assert "9 o'clock" in await home.say("No, it was at nine.")
         assert home.says("when_was_that") in await home.say("I froze this morning.")
         assert "8:30" in await home.say("About half past eight.")
         for line in (

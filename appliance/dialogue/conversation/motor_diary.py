@@ -57,5 +57,6 @@ def at_its_time(event: Event, when: EventTime) -> Event:
     """With no exact time, it stays where it was told."""
     if not when.is_exact:
         return event.model_copy(update={"details": {"is_timed": False}})
-    told = {"told_at": event.at.isoformat()} if when.earliest != event.at else {}
+    told_at = event.details.get("told_at", event.at.isoformat())
+    told = {"told_at": told_at} if when.earliest.isoformat() != told_at else {}
     return event.model_copy(update={"at": when.earliest, "details": told})

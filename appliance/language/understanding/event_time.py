@@ -42,8 +42,6 @@ class EventTime(NamedTuple):
 
 @dataclass(frozen=True)
 class _Said:
-    """The first piece of each kind."""
-
     pieces: dict[str, Any]
     now: datetime
 
@@ -59,12 +57,7 @@ def event_time(
     Of something that `goes_on`, "for an hour" says when it began. If the time was `asked` for within some span, a bare
     number is an hour.
     """
-    words, pieces, at = Words(text, event_lexicon(pack.code)), dict[str, Any](), 0
-    while at < min(len(words), _LONGEST_WORDS):
-        read = longest(
-            _pieces_at(words, at, is_led=bool(asked), after_a_day=bool({"day", "days_ago", "weekday"} & pieces.keys()))
-        )
-        pieces, at = (read.value | pieces, read.end) if read else (pieces, at + 1)
+    pieces = _pieces_in(Words(text, event_lexicon(pack.code)), is_led=bool(asked))
     if goes_on and "duration" in pieces:
         pieces.setdefault("onset", pieces["duration"])
     length: Length | None = pieces.get("back") or (pieces.get("onset") if goes_on else None)
@@ -83,12 +76,29 @@ def begins_with_a_time(text: str, pack: Pack) -> bool:
     return any(_pieces_at(Words(text, event_lexicon(pack.code)), 0, is_led=False, after_a_day=False))
 
 
-def without_times(text: str, pack: Pack) -> str:
+def without_times(text: str, pack: Pack, *, is_led: bool = False) -> str:
     words, at, rest = Words(text, event_lexicon(pack.code)), 0, list[str]()
     while at < len(words):
-        read = longest(_pieces_at(words, at, is_led=False, after_a_day=True))
+        read = longest(_pieces_at(words, at, is_led=is_led, after_a_day=True))
         rest, at = (rest, read.end) if read else ([*rest, words.word(at)], at + 1)
     return " ".join(rest)
+
+
+def _pieces_in(words: Words, *, is_led: bool) -> dict[str, Any]:
+    """The first of each kind, unless it is corrected: "at two, no, three"."""
+    pieces, at = dict[str, Any](), 0
+    while at < min(len(words), _LONGEST_WORDS):
+        after_a_day, start = bool({"day", "days_ago", "weekday"} & pieces.keys()), words.past(at, "correction")
+        if start > at and pieces and (read := longest(_pieces_at(words, start, is_led=True, after_a_day=after_a_day))):
+            pieces, at = (
+                {kind: each for kind, each in pieces.items() if kind not in ("clock", "back")} | read.value,
+                read.end,
+            )
+        elif read := longest(_pieces_at(words, at, is_led=is_led, after_a_day=after_a_day)):
+            pieces, at = read.value | pieces, read.end
+        else:
+            at += 1
+    return pieces
 
 
 def _pieces_at(words: Words, at: int, *, is_led: bool, after_a_day: bool) -> Iterator[Read[dict[str, Any]]]:

@@ -12,6 +12,7 @@ from appliance.language.understanding.intents import asks
 from appliance.language.understanding.remarks import Remark, sentences_of
 from appliance.language.words import clauses, content, is_negated, spoken, without, words_after
 
+_NEAR = timedelta(hours=5)
 _ANY_NOON = datetime(2001, 1, 1, 12)
 _LONGEST_CHARACTERS, _FEW_WORDS = 1000, 2
 _LONGEST_TIME_WORDS = 8  # Of a remark that does no more than give the time of the one beside it.
@@ -77,6 +78,16 @@ def is_only_a_motor_report(text: str, pack: Pack) -> bool:
     return len(rest.split()) <= _FEW_WORDS and not content(rest, pack)
 
 
+def corrected_time(text: str, pack: Pack, now: datetime, noted: datetime) -> EventTime | None:
+    """ "No, it was at two", said straight after a time was read back."""
+    words = spoken(text[:_LONGEST_CHARACTERS], pack)
+    rest = without(without_times(words, pack, is_led=True), pack.words.negation, pack.words.rethink, pack.motor.past)
+    if not (pack.words.negation.match(words) or pack.words.rethink.search(words)) or content(rest, pack):
+        return None
+    when = event_time(words, pack, now, asked=EventTime(noted - _NEAR, min(noted + _NEAR, now)))
+    return when if when and when.is_exact else None
+
+
 def _statements(text: str, pack: Pack) -> Iterator[Remark]:
     for sentence in sentences_of(text[:_LONGEST_CHARACTERS], pack):
         for remark in sentence.remarks:
@@ -112,11 +123,11 @@ def _dated(state: EntryKind, match: re.Match[str], beside: Sequence[Remark], pac
     if is_past and not (when and when.is_exact):
         own = (each.words for each in beside if _is_only_a_time(each.words, pack))
         when = event_time(" ".join([words, *own]), pack, now)
-    if not is_past and not (when and when.latest < now):
+    goes_on = not is_past and bool(rules.since.search(words))
+    if not is_past and not (when and when.latest < now and (when.is_exact or not goes_on)):
         return MotorReport(state, EventTime(now, now), goes_on=True)
     if not when and rules.just.search(words):
         when = EventTime(now, now)
-    goes_on = not is_past and bool(rules.since.search(words))
     return MotorReport(state, when or EventTime(now - timedelta(days=1), now), goes_on)
 
 
