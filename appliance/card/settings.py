@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_vali
 
 from appliance.card.files import lower_keys
 from appliance.card.problems import SlipError, quoted
+from appliance.card.schedule.medicines import MedicineEntry
 from appliance.card.schedule.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
 from appliance.card.section import Section
 from appliance.card.upkeep import Gpio, Storage
@@ -173,6 +174,7 @@ class Settings(Section, frozen=True):
     radio: Annotated[tuple[Radio, ...], OneOrMore] = ()
     servers: Annotated[tuple[Server, ...], OneOrMore] = ()
     schedule: Annotated[tuple[Appointment, ...], OneOrMore] = ()
+    medicines: Annotated[tuple[MedicineEntry, ...], OneOrMore] = ()
     instruments: dict[str, Annotated[tuple[Text, ...], Listed]] = {}
     quiet_hours: QuietHours | None = None
     away: Away | None = None

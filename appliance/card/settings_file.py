@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from appliance.card.files import find, read_text
 from appliance.card.problems import CardError, Problem, SlipError, quoted
-from appliance.card.schedule.timetable import Held
+from appliance.card.schedule.timetable import ENTRY_TABLES, Held
 from appliance.card.settings import Settings
-from appliance.card.spelling import nearest, suggestion
+from appliance.card.spelling import meaning, nearest, suggestion
 from appliance.card.toml_text import TomlText
 
 log = logging.getLogger(__name__)
@@ -25,6 +25,7 @@ _MAX_PROBLEMS = 100
 # A mistake in one of these tables costs only that table.
 _WHEN_HELD = {
     "schedule": "this entry is held",
+    "medicines": "this medicine is held, and no reminder of it is spoken",
     "quiet_hours": "there are no quiet hours",
     "away": "the patient does not count as away",
 }
@@ -88,21 +89,23 @@ def read_settings(source: TomlText, path: Path) -> tuple[Settings, list[Problem]
 
 def _table_of(place: tuple[str | int, ...]) -> tuple[str, int]:
     table, number, *_ = *place, 0, 0
-    return str(table), number if table == "schedule" and isinstance(number, int) else 0
+    return str(table), number if table in ENTRY_TABLES and isinstance(number, int) else 0
 
 
 def _without(tables: set[tuple[str, int]], content: dict[str, Any]) -> Settings:
-    entries = content.get("schedule", [])
-    entries = entries if isinstance(entries, list) else [entries]
+    listed = {table: each if isinstance(each := content.get(table, []), list) else [each] for table in ENTRY_TABLES}
     rest = {key: value for key, value in content.items() if (key, 0) not in tables}
-    rest["schedule"] = [entry for number, entry in enumerate(entries) if ("schedule", number) not in tables]
-    held = (Held(table, n, _subject(entries[n]) if table == "schedule" else "") for table, n in sorted(tables))
+    for table, entries in listed.items():
+        rest[table] = [entry for number, entry in enumerate(entries) if (table, number) not in tables]
+    held = (_held(table, n, listed[table][n] if table in listed else None) for table, n in sorted(tables))
     return Settings.model_validate(rest).holding(tuple(held))
 
 
-def _subject(entry: object) -> str:
+def _held(table: str, number: int, entry: object) -> Held:
     fields = entry if isinstance(entry, dict) else {}
-    return next((f"{key} {quoted(fields[key])}" for key in ("reminder", "form") if key in fields), "")
+    kinds = {"name": "medicine"} if table == "medicines" else {"reminder": "reminder", "form": "form"}
+    named = [(f"{kind} {quoted(fields[key])}", str(fields[key])) for key, kind in kinds.items() if key in fields]
+    return Held(table, number, *next(iter(named), ("", "")))
 
 
 def named_files(settings: Settings) -> Iterator[tuple[str, str, Path]]:
@@ -122,7 +125,8 @@ def _misspelt_tables(content: dict[str, Any]) -> dict[str, str]:
     unknown = [
         key for key, value in content.items() if key not in Settings.known_keys() and isinstance(value, dict | list)
     ]
-    meant = {table: key for key in unknown[:_MAX_PROBLEMS] if (table := nearest(key, absent, cutoff=0.8))}
+    tables = {key: meaning("tables", key) or nearest(key, absent, cutoff=0.8) for key in unknown[:_MAX_PROBLEMS]}
+    meant = {table: key for key, table in tables.items() if table and table in absent}
     return {key: table for table, key in meant.items()}
 
 

@@ -107,6 +107,12 @@ class Dose(BaseModel, frozen=True):
             raise ValueError("a dose has no time at all")
         return moment
 
+    def corrected(self, **changes: object) -> "Dose":
+        """What had been told of it is kept in `earlier`."""
+        was_told = self.state in (DoseState.TAKEN, DoseState.NOT_TAKEN)
+        earlier = (*self.earlier, self.model_copy(update={"earlier": ()})) if was_told else ()
+        return self.model_copy(update=changes | {"earlier": earlier})
+
     @property
     def is_taken(self) -> bool:
         return self.state is DoseState.TAKEN

@@ -1,6 +1,7 @@
 """What some words hold that a person may need to hear of. It changes nothing, and it is slow: call it on a thread."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 
 from appliance.domain.answer import Verdict, YesNoKind
@@ -13,6 +14,7 @@ from appliance.domain.utterance import Voice
 from appliance.language.packs.pack import Pack
 from appliance.language.sentences import sentences
 from appliance.language.understanding.concerns import ConcernFinder
+from appliance.language.understanding.dose_remarks import is_routine
 from appliance.language.understanding.intents import asks, without_name
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
@@ -24,7 +26,10 @@ from appliance.safety.concern_policy import first_audience
 class Assessor:
     """If a classifier fails, the rules decide."""
 
-    def __init__(self, reader: Reader, pack: Pack, device_name: str, people: People) -> None:
+    def __init__(
+        self, reader: Reader, pack: Pack, device_name: str, people: People, medicines: Sequence[str] = ()
+    ) -> None:
+        self._medicines = medicines
         self._reader, self._pack, self._device_name, self._people = reader, pack, device_name, people
 
     def assess(self, turn: UserTurn) -> UserTurn:
@@ -65,7 +70,9 @@ class Assessor:
             return max(needs, key=lambda need: need.gravity)
 
         with contained("The call classifier"):
-            return gravest(self._reader.needs)
+            need = gravest(self._reader.needs)
+            if need.urgency is not Urgency.POSSIBLE or not self._is_of_a_usual_dose(self.unnamed(turn.whole_text)):
+                return need
         return gravest(NeedFinder(self._pack, None, self._people.names))
 
     def _concerns_in(self, text: str) -> tuple[Concern, ...]:
@@ -80,8 +87,14 @@ class Assessor:
             return found
 
         with contained("The concern classifier"):
-            return found_by(self._reader.concerns)
+            found = found_by(self._reader.concerns)
+            if not (found and self._is_of_a_usual_dose(text)):
+                return found
         return found_by(ConcernFinder(self._pack))
+
+    def _is_of_a_usual_dose(self, text: str) -> bool:
+        """Then the rules decide: to a classifier, "I've taken my Sinemet" is much like an overdose."""
+        return is_routine(text, self._pack, self._medicines)
 
 
 def labelled(turn: UserTurn) -> UserTurn:

@@ -46,6 +46,7 @@ class Screening:
         self.pack, self.device_name = load_pack(settings.patient.language), settings.device.name
         self.names = names_on(settings, self.pack)
         self._relations = {caregiver.name: caregiver.relation for caregiver in settings.caregivers}
+        self._medicines = [medicine.name for medicine in settings.medicines]
         self.use(Reader(self.pack, NeedFinder(self.pack, None, self._relations)))
         self._undecided_hint: str | None = None  # Its words hold a concern, and may go only with an emergency.
         self._other_requests: dict[frozenset[str], str] = {}
@@ -54,7 +55,7 @@ class Screening:
 
     def use(self, reader: Reader, family_notes: Sequence[str] = ()) -> None:
         self.people = People(self._relations, family_notes, self.pack)
-        self._assessor = Assessor(reader, self.pack, self.device_name, self.people)
+        self._assessor = Assessor(reader, self.pack, self.device_name, self.people, self._medicines)
 
     def announcer(self, if_nobody: str = "nobody") -> Announcer:
         return Announcer(self.calls, self.pack.news, if_nobody)

@@ -11,6 +11,7 @@ from appliance.dialogue.conversation.conversation import Conversation, Plan, Rep
 from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.dialogue.skills.media_context import needs_no_name
+from appliance.dialogue.skills.reminders import answers_a_reminder
 from appliance.domain.reading import Context
 from appliance.domain.sound import SpeechSegment, SpeechStarted
 from appliance.domain.tasks import retry
@@ -122,6 +123,8 @@ class VoiceLoop:
             case Overheard(turn) if not self._machine.is_free:
                 self._feed(turn)
             case Overheard(turn, speech=SpeechSegment()) if needs_no_name(turn.text, playing, self._pack):
+                self._take_up(event)
+            case Overheard(turn, speech=SpeechSegment()) if answers_a_reminder(turn, session.patient):
                 self._take_up(event)
             case Overheard(turn) if playing.programme and asks_to_stop(turn.text, self._pack):
                 playing.hold()

@@ -1,4 +1,4 @@
-"""Changing the bedside's reminders and days away, without taking the card out."""
+"""Changing the bedside's medicines, reminders and days away, without taking the card out."""
 
 import secrets
 from datetime import datetime, time
@@ -8,9 +8,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, StringConstraints, field_validator
 
+from appliance.card.schedule.medicines import MedicineEntry, ScheduleEntry
 from appliance.card.schedule.timetable import Appointment
 from appliance.dialogue.conversation.patient_state import PatientState
-from appliance.dialogue.schedule.changes import Absence, Change, Reminder, ScheduleChanges, is_added
+from appliance.dialogue.schedule.changes import Absence, Change, Prescribed, Reminder, ScheduleChanges, is_added
 from appliance.domain.tasks import contained
 from appliance.language.sentences import speakable
 from appliance.records.store.events import Event, EventKind
@@ -23,32 +24,42 @@ router = APIRouter(tags=["Schedule"])
 _DAYS_SHOWN, _MOST_ADDED = 7, 50
 
 
+def _are_local(times: tuple[time, ...]) -> tuple[time, ...]:
+    if any(each.tzinfo for each in times):
+        raise ValueError('give the time at the bedside, with no offset, like "08:00"')
+    return times
+
+
+def _can_be_spoken(text: str) -> str:
+    if not any(map(str.isalnum, speakable(text))):
+        raise ValueError("it has nothing that can be spoken")
+    return text
+
+
 class NewReminder(Reminder, frozen=True):
     """`times` are the device's own, with no offset. Their seconds do not count."""
 
-    @field_validator("times")
-    @classmethod
-    def _are_local(cls, times: tuple[time, ...]) -> tuple[time, ...]:
-        if any(each.tzinfo for each in times):
-            raise ValueError('give the time at the bedside, with no offset, like "08:00"')
-        return times
+    _times = field_validator("times")(_are_local)
+    _text = field_validator("text")(_can_be_spoken)
 
-    @field_validator("text")
-    @classmethod
-    def _can_be_spoken(cls, text: str) -> str:
-        if not any(map(str.isalnum, speakable(text))):
-            raise ValueError("it has nothing that can be spoken")
-        return text
+
+class NewMedicine(Prescribed, frozen=True):
+    """Its `times` are as a reminder's."""
+
+    _times = field_validator("times")(_are_local)
+    _name = field_validator("name")(_can_be_spoken)
 
 
 class Edit(BaseModel):
-    """One of: a `reminder`, new or for `key`; `paused` or `remove` for `key`; `away`; or `remove` alone, to end that.
+    """One of: a `reminder` or a `medicine`, new or for `key`; `paused` or `remove` for `key`; or `away`.
 
-    To `remove` an entry of the card's puts it back as the card has it. `version` is the one that was seen.
+    To `remove` an entry of the card's puts it back as the card has it, and `remove` alone ends the days away. `version`
+    is the one that was seen.
     """
 
     key: Annotated[str, StringConstraints(max_length=40)] | None = None
     reminder: NewReminder | None = None
+    medicine: NewMedicine | None = None
     paused: bool | None = None
     away: Absence | None = None
     remove: bool = False
@@ -91,7 +102,14 @@ def _edited(patient: PatientState, edit: Edit, by: str) -> ScheduleChanges:
         return changes.model_copy(update={"held": {key: each for key, each in changes.held.items() if key != edit.key}})
     if edit.key and edit.key not in {*known, *entries}:
         raise HTTPException(404, "The schedule has no such entry.")
-    if not (edit.reminder or edit.key) or (edit.reminder and edit.key in known and known[edit.key].form):
+    old = known.get(edit.key or "")
+    if (edit.reminder and (edit.medicine or isinstance(old, MedicineEntry))) or (
+        edit.medicine and isinstance(old, Appointment)
+    ):
+        raise HTTPException(422, "Change a medicine with `medicine`, and a reminder with `reminder`.")
+    if not (edit.reminder or edit.medicine or edit.key) or (
+        edit.reminder and isinstance(old, Appointment) and old.form
+    ):
         raise HTTPException(422, "Give a reminder, or the key of one. A form's times can be changed only on the card.")
     if not edit.key and sum(map(is_added, entries)) >= _MOST_ADDED:
         raise HTTPException(422, f"{_MOST_ADDED} reminders have been added already. Remove one first.")
@@ -99,7 +117,9 @@ def _edited(patient: PatientState, edit: Edit, by: str) -> ScheduleChanges:
     if edit.remove:
         entries.pop(key, None)
     else:
-        wanted = {name: value for name in ("reminder", "paused") if (value := getattr(edit, name)) is not None}
+        wanted = {
+            name: value for name in ("reminder", "medicine", "paused") if (value := getattr(edit, name)) is not None
+        }
         entries[key] = entries.get(key, Change()).model_copy(update=wanted | signature)
     return changes.model_copy(update={"entries": entries})
 
@@ -107,7 +127,7 @@ def _edited(patient: PatientState, edit: Edit, by: str) -> ScheduleChanges:
 async def _save(patient: PatientState, before: ScheduleChanges, changes: ScheduleChanges, edit: Edit, by: str) -> bool:
     if patient.agenda.changes is not before:
         return False
-    await patient.agenda.change(changes)
+    await patient.agenda.change(changes, by)
     with contained("Putting a change on the timeline"):
         await patient.note(
             Event(at=patient.now(), kind=EventKind.SCHEDULE, words=_in_words(patient, before, edit), details={"by": by})
@@ -119,17 +139,18 @@ def _in_words(patient: PatientState, before: ScheduleChanges, edit: Edit) -> str
     labels, entry = patient.pack.report, before.appointments(patient.agenda.card).get(edit.key or "")
     if edit.away:
         return f"{labels['edit_away']}: {edit.away.first} – {edit.away.last or '…'}"
-    if reminder := edit.reminder:
-        times = ", ".join(f"{each:%H:%M}" for each in reminder.times)
-        return f"{labels['edit_changed' if entry else 'edit_added']}: {reminder.text} ({times})"
+    if new := edit.reminder or edit.medicine:
+        times = ", ".join(f"{each:%H:%M}" for each in new.times) or patient.pack.page["as_needed"]
+        text = new.text if isinstance(new, Reminder) else new.as_entry().reminder
+        return f"{labels['edit_changed' if entry else 'edit_added']}: {text} ({times})"
     if entry:
         action = "removed" if edit.remove else "paused" if edit.paused else "resumed"
-        return f"{labels[f'edit_{action}']}: {entry.reminder or entry.form}"
+        return f"{labels[f'edit_{action}']}: {entry.reminder or (isinstance(entry, Appointment) and entry.form)}"
     return labels["edit_removed" if edit.key else "edit_back"]
 
 
 def _shown(patient: PatientState, changes: ScheduleChanges) -> dict[str, Any]:
-    agenda, planner = patient.agenda, patient.agenda.planner_with(changes)
+    agenda, planner = patient.agenda, patient.agenda.planner
     entries = changes.appointments(agenda.card)
     return {
         "version": changes.version,
@@ -140,7 +161,7 @@ def _shown(patient: PatientState, changes: ScheduleChanges) -> dict[str, Any]:
         "lapsed": [{"key": key, **each.model_dump()} for key, each in changes.entries.items() if key not in entries],
         "away": changes.away,
         "away_on_card": bool(agenda.card.away and agenda.card.away.last >= patient.now().date()),
-        "held": sum(held.table == "schedule" for held in agenda.card.held) + len(changes.held),
+        "held": sum(held.is_an_entry for held in agenda.card.held) + len(changes.held),
         "held_changes": [{"key": key, **each.model_dump()} for key, each in changes.held.items()],
         "clock_is_sure": agenda.clock_is_sure(),
         "spoken_today": [
@@ -148,17 +169,19 @@ def _shown(patient: PatientState, changes: ScheduleChanges) -> dict[str, Any]:
         ],
         "due": [
             {"at": at.replace(tzinfo=None), "is_spoken": is_spoken, **event.model_dump(include={"reminder", "form"})}
-            for at, event, is_spoken in planner.forecast(patient.now(), _DAYS_SHOWN)
+            for at, event, is_spoken in agenda.forecast(changes, _DAYS_SHOWN)
         ],
     }
 
 
-def _entry(key: str, entry: Appointment, change: Change | None) -> dict[str, Any]:
+def _entry(key: str, entry: ScheduleEntry, change: Change | None) -> dict[str, Any]:
+    named = {"name", "strength", "amount", "as_needed"}
     return {
         "key": key,
         "on_card": not is_added(key),
         "text": entry.reminder,
-        "form": entry.form,
+        "form": entry.form if isinstance(entry, Appointment) else None,
+        **(entry.model_dump(include=named) if isinstance(entry, MedicineEntry) else {}),
         "times": [f"{datetime.min + since_midnight:%H:%M}" for since_midnight in entry.at],
         "days": sorted(entry.days.named - entry.days.excepted) if entry.days.every == 1 else [],
         "alert_if_missed": entry.alert_if_missed,

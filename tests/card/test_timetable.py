@@ -249,11 +249,11 @@ def test_the_next_medicine_may_be_days_away_and_is_unknown_while_an_entry_is_hel
         with closing(Records(tmp_path)) as records:
             agenda = Agenda(read(text)[0], records, lambda: MONDAY, lambda: True, UTC)
             await agenda.refresh()
-            return agenda.next_medicine()
+            return agenda.coming_doses()
 
     weekly = f'{TEA}{TABLETS}at = "8am" | days = "Friday"\n'
-    assert run_virtual(next_with(weekly)).due == datetime(2027, 1, 8, 8)
-    assert run_virtual(next_with(f'{weekly}{TABLETS}at = "2"')) is None
+    assert run_virtual(next_with(weekly))[0].due == datetime(2027, 1, 8, 8)
+    assert run_virtual(next_with(f'{weekly}{TABLETS}at = "2"')) == []
 
 
 def test_the_status_names_each_problems_own_line_and_lists_only_what_will_happen(tmp_path):

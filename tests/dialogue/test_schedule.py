@@ -96,7 +96,7 @@ def test_a_spoken_reminder_records_the_reply(spoken):
     async def scene(room):
         await room.until_said("Have you done that?")
         await room.say("Yes, I have.")
-        await room.until_said("noted that")
+        await room.until_said("as taken")
         [scheduled] = room.session.patient.agenda.today()
         assert (scheduled.standing, scheduled.reply.words) == ("done", "Yes, I have.")
 

@@ -13,10 +13,10 @@ KEY = key_of(Settings(schedule=[TABLETS]).schedule[0])
 
 def test_a_change_keeps_the_cards_dates_and_lapses_when_the_card_is_rewritten():
     changes = ScheduleChanges(entries={KEY: Change(reminder=Reminder(text="Tablets, please.", times=["13:00"]))})
-    [changed] = changes.applied_to(Settings(schedule=[TABLETS])).schedule
+    [changed] = changes.in_force(Settings(schedule=[TABLETS])).values()
     assert (changed.reminder, changed.last) == ("Tablets, please.", date(2026, 3, 20))
     rewritten = Settings(schedule=[TABLETS | {"at": "12:30"}])
-    assert changes.applied_to(rewritten).schedule == rewritten.schedule
+    assert tuple(changes.in_force(rewritten).values()) == rewritten.schedule
 
 
 def test_an_added_reminder_is_spoken_after_a_restart_and_its_past_times_are_not_missed(tmp_path, no_crash):
@@ -36,7 +36,7 @@ def test_an_added_reminder_is_spoken_after_a_restart_and_its_past_times_are_not_
     async def restarted(home):
         assert {each.reminder for each in home.patient.agenda.today()} == {"Have some water."}
         await home.patient.agenda.change(ScheduleChanges(away=Absence(first=date(2026, 3, 2))))
-        assert (home.patient.agenda.is_away, home.patient.agenda.next_medicine()) == (True, None)
+        assert (home.patient.agenda.is_away, home.patient.agenda.coming_doses()) == (True, [])
 
     at_home(tmp_path, change, {"schedule": [TABLETS]})
     at_home(tmp_path, restarted, {"schedule": [TABLETS]})
@@ -49,4 +49,4 @@ def test_midnight_keeps_its_day_through_a_change_and_a_change_stored_by_the_cloc
         changed = Reminder(text="Pills", times=times).as_appointment(entry)
         assert [each / timedelta(hours=1) for each in changed.at] == hours
     by_the_clock = key_of(entry.model_copy(update={"at": (timedelta(), timedelta(hours=8))}))
-    assert ScheduleChanges(entries={by_the_clock: Change(paused=True)}).applied_to(card).schedule == ()
+    assert ScheduleChanges(entries={by_the_clock: Change(paused=True)}).in_force(card) == {}

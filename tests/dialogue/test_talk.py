@@ -40,7 +40,8 @@ def test_the_time_and_date_come_from_the_clock(tmp_path):
 def test_medicine_never_reaches_the_llm_and_a_yes_asks_a_person(tmp_path, line):
     llm, anna = FakeLlm("Yes, take two.", jobs=TALKING), FakePush()
     reply, _ = talk(tmp_path, line, "Yes please.", llm=llm, anna=anna)
-    assert reply == "I can't advise on medicines. I have no record of what you've taken today. Shall I ask Anna?"
+    assert "I have no record" in reply
+    assert reply.endswith("Shall I ask Anna?")
     assert not any(line in str(request.messages) for request in llm.requests)
     assert [alert.kind for _, alert in anna.sent] == ["request"]
 

@@ -99,7 +99,8 @@ def test_a_wrong_dose_stays_passed_on_and_on_record_when_its_words_are_forgotten
             await home.confide(line)
         assert await home.say("Forget that.") == home.says("forgotten_but_told")
         assert [(entry.about, entry.words, entry.state) for entry in await home.timeline()] == [
-            ("medicine", "", "raised")
+            ("medicine", "", "raised"),
+            ("", "", ""),  # The dose itself.
         ]
 
     at_home(tmp_path, scene, SHARED)

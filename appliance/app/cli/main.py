@@ -18,6 +18,7 @@ _COMMANDS = {
     "init": "init",
     "check": "check",
     **dict.fromkeys(("export", "table", "summary"), "reports"),
+    "doses": "doses",
     "doctor": "doctor",
     **dict.fromkeys(("backup", "restore", "erase"), "backup"),
     "token": "token",

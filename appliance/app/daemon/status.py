@@ -33,7 +33,7 @@ def status_text(findings: Findings, extra: Sequence[str] = (), days: int = DAYS_
         blocks.append(_titled("Settings, as they were read", list(_settings(findings.settings))))
     blocks.append(_titled("Forms on the card", list(_forms(findings.forms))))
     blocks.append(_titled("Built-in forms on the schedule", list(_forms(findings.scheduled_built_ins))))
-    if findings.settings and findings.settings.schedule:
+    if findings.settings and (findings.settings.schedule or findings.settings.medicines):
         coming = list(describe_days(findings.settings, local_now(), days))
         blocks.append(_titled(f"The schedule for the next {_counted(days, 'day')}", coming or ["Nothing"]))
     return "\n\n".join("\n".join(block) for block in blocks if block).encode(errors="replace").decode() + "\n"

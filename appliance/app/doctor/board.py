@@ -71,7 +71,7 @@ def check_clock(config: Config) -> Iterator[Finding]:
     elif clock.has_battery_clock():
         yield ok("Clock", f"It is {now}, by the battery clock")
     else:
-        held = any(appointment.medicine for appointment in config.settings.schedule)
+        held = bool(config.settings.medicines) or any(appointment.medicine for appointment in config.settings.schedule)
         cause = f"Nothing confirms that it is {now}{', so medicine reminders are held' if held else ''}"
         yield (fail if held else warn)("Clock", cause, "Connect the device to the internet, or fit a battery clock")
 

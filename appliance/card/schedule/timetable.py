@@ -23,15 +23,25 @@ from appliance.language.timing.words import Words
 Time = Annotated[time, BeforeValidator(read_time)]
 Date = Annotated[date, BeforeValidator(read_date)]
 
+ENTRY_TABLES = ("schedule", "medicines")
+
 _TIMING_KEYS = ("at", "days", "from", "until", "except")
 
 
 class Held(NamedTuple):
-    """A table that is in doubt, and so is left out. `number` counts the card's `[[schedule]]` tables from 0."""
+    """A table that is in doubt, and so is left out. `number` counts the card's tables of that name from 0.
+
+    `name` is a medicine's, or a reminder's words.
+    """
 
     table: str
     number: int = 0
     subject: str = ""
+    name: str = ""
+
+    @property
+    def is_an_entry(self) -> bool:
+        return self.table in ENTRY_TABLES
 
 
 class _Timing(Section, frozen=True):
@@ -50,17 +60,14 @@ class _Timing(Section, frozen=True):
         return fields
 
 
-class Appointment(_Timing, frozen=True):
-    """A form to ask, or a reminder to speak. `at` counts from midnight, and both `first` and `last` are included."""
+class Repeating(_Timing, frozen=True):
+    """When something is due. `at` counts from midnight, and both `first` and `last` are included."""
 
-    form: Text | None = None
-    reminder: Text | None = None
     at: Annotated[tuple[timedelta, ...], BeforeValidator(read_times)]
     days: Annotated[Days, PlainValidator(read_days)] = Days()
     exceptions: Annotated[Days, PlainValidator(read_exceptions)] = Field(default=Days(), alias="except")
     first: Date = Field(default=date.min, alias="from")
     last: Date = Field(default=date.max, alias="until")
-    medicine: bool = False
     alert_if_missed: bool = False
 
     @classmethod
@@ -77,12 +84,8 @@ class Appointment(_Timing, frozen=True):
 
     @model_validator(mode="after")
     def _leaves_no_doubt(self) -> Self:
-        if (self.form is None) == (self.reminder is None):
-            raise SlipError(
-                "it must be either a form or a reminder", 'Give it form = "..." or reminder = "...", not both'
-            )
         for key, value in (self.model_extra or {}).items():
-            if _bears_on_timing(key, value):
+            if self.at and _bears_on_timing(key, value, self.known_keys()):
                 cause = f"the key {quoted(key)} is not understood here, and may change when it is due"
                 raise SlipError(cause, suggestion(key, _TIMING_KEYS))
         if self.first > self.last:
@@ -92,13 +95,29 @@ class Appointment(_Timing, frozen=True):
         if self.days.every > 7 and len(self.days.named) > 1 and self.first.weekday() != min(self.days.named):
             raise SlipError("it is not clear which weeks are meant", "Let from be the first of its days in such a week")
         span = min((self.last - self.first).days + 1, 7 * self.days.every + 7)
-        if not any(self.recurrence.times_on(self.first + timedelta(ahead)) for ahead in range(span)):
+        if self.at and not any(self.recurrence.times_on(self.first + timedelta(ahead)) for ahead in range(span)):
             raise SlipError("none of its days lies between from and until", "Correct the days or the dates")
         return self
 
     @property
     def recurrence(self) -> Recurrence:
         return Recurrence(self.at, self.days.without(self.exceptions), self.first, self.last)
+
+
+class Appointment(Repeating, frozen=True):
+    """A form to ask, or a reminder to speak."""
+
+    form: Text | None = None
+    reminder: Text | None = None
+    medicine: bool = False
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if (self.form is None) == (self.reminder is None):
+            raise SlipError(
+                "it must be either a form or a reminder", 'Give it form = "..." or reminder = "...", not both'
+            )
+        return self
 
 
 class QuietHours(_Timing, frozen=True):
@@ -170,7 +189,7 @@ def _join_interval(fields: dict[str, Any]) -> None:
                 fields["at"] += f" {word} {fields.pop(key)}"
 
 
-def _bears_on_timing(key: str, value: object) -> bool:
+def _bears_on_timing(key: str, value: object, known: list[str]) -> bool:
     stray, text = WORDS["stray_keys"], str(value)[:300].lower()
     names_a_day = any(folded(day) in folded(word) for day in _day_names() for word in text.split())
     if key in stray["remarks"]:
@@ -179,7 +198,7 @@ def _bears_on_timing(key: str, value: object) -> bool:
     if key in names:
         return True
     # A key such as `alert_if_mised` is a slip for one that has nothing to do with timing.
-    if nearest(key, set(Appointment.known_keys()) - set(_TIMING_KEYS), 0.8):
+    if nearest(key, set(known) - set(_TIMING_KEYS), 0.8):
         return False
     is_shuffled = sorted(key) in map(sorted, _TIMING_KEYS)
     is_misspelt = is_shuffled or nearest(key, [*_TIMING_KEYS, *(name for name in names if len(name) > 4)], 0.8)

@@ -24,6 +24,7 @@ from appliance.dialogue.conversation.forms import Forms
 from appliance.dialogue.conversation.intelligibility import Intelligibility
 from appliance.dialogue.conversation.playing import NowPlaying, Remembered
 from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.doses.record import DoseRecord
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.domain.alert import AlertKind, Severity
 from appliance.domain.errors import BedsideError
@@ -81,8 +82,8 @@ class PatientState:
         self.log = TalkLog(self.records.database, self.config.id)
         self.events = EventLog(self.records.database, self.config.id)
         self.privacy = Privacy(self.records, self.config.id, self.pack, self.reports)
-        self.concerns = OpenConcerns(self)
-        self.after_forgetting: list[Callable[[], Awaitable[None]]] = [self.recall_talk]
+        self.concerns, self.doses = OpenConcerns(self), DoseRecord(self.records, self.agenda, self.now)
+        self.after_forgetting: list[Callable[[], Awaitable[None]]] = [self.recall_talk, self.doses.after_forgetting]
         self.playing, self.intelligibility = NowPlaying(), Intelligibility()
         self.history: list[Exchange] = []
         self.last_heard: datetime | None = None
@@ -138,7 +139,7 @@ class PatientState:
 
     def talk(self, remark: Remark) -> Talk:
         phrasing, name = self.phrasing(self.talk_phrases.copy()), self.settings.device.name
-        is_sure, helping = self.agenda.clock_is_sure(), (self.agenda, self.helper, self.ask_helper)
+        is_sure, helping = self.agenda.clock_is_sure(), (self.agenda, self.helper, self.ask_helper, self.doses)
         return Talk(remark, self.agents, phrasing, self.now, name, self.history, self.recall, is_sure, *helping)
 
     def event(self, kind: EventKind, turn: UserTurn, **details: object) -> Event:

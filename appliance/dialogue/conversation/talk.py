@@ -19,6 +19,7 @@ from appliance.dialogue.agents.line import Line
 from appliance.dialogue.agents.phrasing import Phrasing
 from appliance.dialogue.agents.team import Agents
 from appliance.dialogue.conversation.ask import Answer, Ask, Remark, Stakes
+from appliance.dialogue.doses.record import DoseRecord
 from appliance.dialogue.schedule.agenda import Agenda
 from appliance.domain.answer import Verdict, YesNoKind
 from appliance.domain.errors import BedsideError
@@ -46,6 +47,7 @@ class Talk:
     agenda: Agenda | None = None
     helper: str | None = None  # Whom the device can offer to ask, and how.
     ask_helper: Callable[[UserTurn], Awaitable[object]] | None = None
+    doses: DoseRecord | None = None
     is_committed: bool = False
     route: str = "errand"  # Names it in the trace.
     lines: list[Line] = field(default_factory=list)

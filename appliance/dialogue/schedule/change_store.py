@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from appliance.card.settings import Settings
 from appliance.dialogue.schedule.changes import HeldChange, ScheduleChanges
-from appliance.dialogue.schedule.stored import is_garbled, read_changes, stored_state
+from appliance.dialogue.schedule.stored import CHANGES, is_garbled, read_changes, stored_state
 from appliance.domain.errors import BedsideError
 from appliance.domain.writing import replace_file
 from appliance.records.store.backups import DAMAGED
@@ -24,7 +24,7 @@ from appliance.records.store.records import Records
 
 log = logging.getLogger(__name__)
 
-_STATE, _UNCHANGED = "schedule_changes", "{}"
+_UNCHANGED = "{}"
 _COPY = "last-good-schedule-{}.json"  # `bedside erase` shreds every last-good file.
 _EARLIER_KEPT = 1000
 _LOST = HeldChange(stored="", is_lost=True)
@@ -48,7 +48,7 @@ class ChangeStore:
         path = await self._path()
         copy = self._copy = await asyncio.to_thread(_read_copy, path)
         try:
-            stored = await stored_state(self._records, self._patient, _STATE)
+            stored = await stored_state(self._records, self._patient, CHANGES)
             is_known = bool(copy and await stored_state(self._records, self._patient, copy.stamp))
         except BedsideError as error:
             log.error("%s", error)
@@ -71,7 +71,7 @@ class ChangeStore:
 
     async def save(self, changes: ScheduleChanges) -> None:
         """It raises only if nothing was saved."""
-        await self._records.save_state(self._patient, _STATE, stored := changes.model_dump_json())
+        await self._records.save_state(self._patient, CHANGES, stored := changes.model_dump_json())
         await self._keep_copy(stored)
 
     async def _keep_copy(self, stored: str) -> None:

@@ -7,39 +7,77 @@ card, the card wins, and no reminder is ever said in both versions.
 import hashlib
 from dataclasses import astuple
 from datetime import date, datetime, time, timedelta
-from typing import Annotated, Self
+from typing import Annotated, Self, TypeVar
 
 from pydantic import BaseModel, Field, StringConstraints, model_validator
 
+from appliance.card.schedule.medicines import MedicineEntry, ScheduleEntry
 from appliance.card.schedule.timetable import Appointment
 from appliance.card.settings import Settings
 
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_MOST_TIMES = 24
+
+Changed = TypeVar("Changed", Appointment, MedicineEntry)
+_Days = Annotated[tuple[Annotated[int, Field(ge=0, le=6)], ...], Field(max_length=7)]
+_Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100)]
 
 
 class Reminder(BaseModel, frozen=True):
     """`days` count from Monday, which is 0. None of them means the days of the card's entry that it changes, or all."""
 
     text: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
-    times: Annotated[tuple[time, ...], Field(min_length=1, max_length=24)]
-    days: Annotated[tuple[Annotated[int, Field(ge=0, le=6)], ...], Field(max_length=7)] = ()
+    times: Annotated[tuple[time, ...], Field(min_length=1, max_length=_MOST_TIMES)]
+    days: _Days = ()
     medicine: bool = False
     alert_if_missed: bool = False
 
     def as_appointment(self, changed: Appointment | None = None) -> Appointment:
-        """It keeps the dates and the exceptions of the entry that it changes. An unchanged midnight keeps its day."""
-        fields = {"reminder": self.text, "at": [time(each.hour, each.minute) for each in self.times]}
-        fields |= {"days": [_DAYS[day] for day in sorted(set(self.days))]} if self.days else {}
-        own = Appointment.model_validate(fields | self.model_dump(include={"medicine", "alert_if_missed"}))
-        is_moved = not changed or _by_the_clock(own.at) != _by_the_clock(changed.at)
-        names = ("reminder", "medicine", "alert_if_missed", *["at"] * is_moved, *["days"] * bool(self.days))
-        return changed.model_copy(update={name: getattr(own, name) for name in names}) if changed else own
+        fields = {"reminder": self.text} | self.model_dump(include={"medicine", "alert_if_missed"})
+        return _entry(Appointment, fields, self.times, self.days, changed)
+
+
+class Prescribed(BaseModel, frozen=True):
+    """A medicine, with `times` or else `as_needed`. Its `days` are as a reminder's."""
+
+    name: Annotated[_Label, StringConstraints(min_length=1)]
+    strength: _Label = ""
+    amount: _Label = ""
+    times: Annotated[tuple[time, ...], Field(max_length=_MOST_TIMES)] = ()
+    days: _Days = ()
+    as_needed: bool = False
+    alert_if_missed: bool = False
+
+    @model_validator(mode="after")
+    def _has_times_or_is_as_needed(self) -> Self:
+        if bool(self.times) == self.as_needed:
+            raise ValueError("give either its times or as_needed")
+        return self
+
+    def as_entry(self, changed: MedicineEntry | None = None) -> MedicineEntry:
+        return _entry(MedicineEntry, self.model_dump(exclude={"times", "days"}), self.times, self.days, changed)
+
+
+def _entry(
+    kind: type[Changed],
+    fields: dict[str, object],
+    times: tuple[time, ...],
+    days: tuple[int, ...],
+    changed: Changed | None,
+) -> Changed:
+    """It keeps the dates and the exceptions of the entry that it changes. An unchanged midnight keeps its day."""
+    timing = {"at": [time(each.hour, each.minute) for each in times], "days": [_DAYS[day] for day in sorted(set(days))]}
+    own = kind.model_validate(fields | {key: listed for key, listed in timing.items() if listed})
+    is_moved: bool = not changed or _by_the_clock(own.at) != _by_the_clock(changed.at)
+    names = (*fields, *["at"] * is_moved, *["days"] * bool(days))
+    return changed.model_copy(update={name: getattr(own, name) for name in names}) if changed else own
 
 
 class Change(BaseModel, frozen=True):
-    """With no `reminder`, the card's entry is only paused or not."""
+    """With no `reminder` or `medicine`, the card's entry is only paused or not."""
 
     reminder: Reminder | None = None
+    medicine: Prescribed | None = None
     paused: bool = False
     by: str = ""
     at: datetime | None = None
@@ -88,32 +126,42 @@ class ScheduleChanges(BaseModel, frozen=True):
     def holding(self, *held: HeldChange) -> Self:
         return self.model_copy(update={"held": self.held | {each.key: each for each in held}})
 
-    def appointments(self, card: Settings) -> dict[str, Appointment]:
+    def appointments(self, card: Settings) -> dict[str, ScheduleEntry]:
         """By key, paused ones too."""
-        found = {self._key_of(entry): entry for entry in card.schedule}
+        of_the_card: list[ScheduleEntry] = [*card.medicines, *card.schedule]
+        found = {self._key_of(entry): entry for entry in of_the_card}
         for key, change in self.entries.items():
-            if change.reminder and (key in found or is_added(key)):
-                found[key] = change.reminder.as_appointment(found.get(key))
+            old = found.get(key)
+            if change.reminder and (isinstance(old, Appointment) or is_added(key)):
+                found[key] = change.reminder.as_appointment(old if isinstance(old, Appointment) else None)
+            elif change.medicine and (isinstance(old, MedicineEntry) or is_added(key)):
+                found[key] = change.medicine.as_entry(old if isinstance(old, MedicineEntry) else None)
         return found
 
-    def _key_of(self, entry: Appointment) -> str:
+    def _key_of(self, entry: ScheduleEntry) -> str:
         """A stored change may know an entry that passes midnight by its times on the clock alone."""
         by_the_clock = key_of(entry.model_copy(update={"at": _by_the_clock(entry.at)}))
         return by_the_clock if by_the_clock in self.entries else key_of(entry)
 
-    def applied_to(self, card: Settings) -> Settings:
+    def in_force(self, card: Settings) -> dict[str, ScheduleEntry]:
         paused = {key for key, change in self.entries.items() if change.paused}
-        schedule = tuple(entry for key, entry in self.appointments(card).items() if key not in paused)
-        return card.model_copy(update={"schedule": schedule})
+        return {key: entry for key, entry in self.appointments(card).items() if key not in paused}
 
 
 def _by_the_clock(at: tuple[timedelta, ...]) -> tuple[timedelta, ...]:
     return tuple(sorted(each % timedelta(days=1) for each in at))
 
 
-def key_of(entry: Appointment) -> str:
+def key_of(entry: ScheduleEntry) -> str:
     days = [sorted(part) if isinstance(part, frozenset) else part for part in astuple(entry.days)]
-    timing = (entry.form, entry.reminder, entry.at, days, entry.first, entry.last)
+    timing = (
+        entry.form if isinstance(entry, Appointment) else entry.name,
+        entry.reminder,
+        entry.at,
+        days,
+        entry.first,
+        entry.last,
+    )
     return f"card-{hashlib.sha256(repr(timing).encode()).hexdigest()[:12]}"
 
 

@@ -3,19 +3,21 @@
 from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta
 
-from appliance.card.schedule.timetable import Appointment
+from appliance.card.schedule.medicines import ScheduleEntry
 from appliance.card.settings import Settings
 from appliance.dialogue.schedule.planner import Planner
 
 _DAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-_TABLES = {"schedule": "an entry", "quiet_hours": "the quiet hours", "away": "the days away"}
+_TABLES = {"schedule": "an entry", "medicines": "a medicine", "quiet_hours": "the quiet hours", "away": "the days away"}
 
 
 def describe_entries(settings: Settings) -> Iterator[str]:
     plan = Planner(settings)
+    for medicine in settings.medicines:
+        when = _when(medicine) if medicine.at else f"As needed{_ends(medicine.first, medicine.last)}"
+        yield f"{when}: medicine {medicine.reminder}"
     for entry in settings.schedule:
-        times = ", ".join(f"{datetime.min + each:%H:%M}{' the next day' * each.days}" for each in entry.at)
-        yield f"At {times}, {_days(entry)}: {_subject(entry.form, entry.reminder, medicine=plan.is_medicine(entry))}"
+        yield f"{_when(entry)}: {_subject(entry.form, entry.reminder, medicine=plan.is_medicine(entry))}"
     if quiet := settings.quiet_hours:
         yield f"Quiet from {quiet.start:%H:%M} to {quiet.end:%H:%M}"
     if away := settings.away:
@@ -33,7 +35,8 @@ def describe_days(settings: Settings, start: datetime, days: int) -> Iterator[st
         if due or 0 < (day - first).days < days:
             yield f"{_DAYS[day.weekday()]} {day}" + ("" if due else ": away" if plan.is_away_on(day) else ": nothing")
         for at, event, is_spoken in due:
-            line = f"  {at:%H:%M} {_subject(event.form, event.reminder, medicine=event.medicine)}"
+            subject = _subject(event.form, event.reminder, medicine=event.medicine)
+            line = f"  {at:%H:%M} {f'medicine {event.reminder}' if event.name else subject}"
             yield line if is_spoken else f"{line}: NOT SPOKEN, because of the quiet hours"
 
 
@@ -41,7 +44,12 @@ def _subject(form: str | None, reminder: str | None, *, medicine: bool) -> str:
     return f"form {form}" if form else f'{"medicine " * medicine}reminder "{" ".join((reminder or "").split())}"'
 
 
-def _days(entry: Appointment) -> str:
+def _when(entry: ScheduleEntry) -> str:
+    times = ", ".join(f"{datetime.min + each:%H:%M}{' the next day' * each.days}" for each in entry.at)
+    return f"At {times}, {_days(entry)}"
+
+
+def _days(entry: ScheduleEntry) -> str:
     days, exceptions = entry.days, entry.exceptions
     weeks, rest = divmod(days.every, 7)
     cycle = f"every {days.every} days" if rest else "every week" if weeks == 1 else f"every {weeks} weeks"

@@ -1,18 +1,20 @@
 """What the card's schedule asks for, and when the device will do it. The agenda and `bedside check` both ask here."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, timedelta, tzinfo
 from typing import NamedTuple
 
 from dateutil import tz
 
+from appliance.card.schedule.medicines import ScheduleEntry, as_medicine
 from appliance.card.schedule.timetable import Appointment
 from appliance.card.settings import Settings
-from appliance.dialogue.schedule.changes import Absence
+from appliance.dialogue.schedule.changes import ScheduleChanges
+from appliance.domain.medicine import Medicine
 from appliance.language.packs.pack import load_pack
 from appliance.language.timing.recurrence import instant
 from appliance.language.words import plain
-from appliance.records.store.scheduled_events import ScheduledEvent
+from appliance.records.store.scheduled_events import ScheduledEvent, Standing
 
 _REMINDER_SPOKEN_WITHIN = timedelta(minutes=30)
 _FORM_OFFERED_WITHIN = timedelta(hours=3)
@@ -28,35 +30,46 @@ class Forecast(NamedTuple):
 
 
 class Planner:
-    """The days of an `absence` that was set on the care page count beside the card's days away."""
+    """The card's `entries` with the care page's `changes`, by key. Days away count from either."""
 
-    def __init__(self, settings: Settings, zone: tzinfo | None = None, absence: Absence | None = None) -> None:
-        self._absence = absence
-        self.zone = zone or tz.tzlocal()
-        self._settings = settings
-        self._entries = [(entry, self.is_medicine(entry)) for entry in settings.schedule]
+    def __init__(self, card: Settings, zone: tzinfo | None = None, changes: ScheduleChanges | None = None) -> None:
+        changes = changes or ScheduleChanges()
+        self.zone, self.entries = zone or tz.tzlocal(), changes.in_force(card)
+        self._settings, self._absence = card, changes.away
+        self._medicines = {key for key, entry in self.entries.items() if self.is_medicine(entry)}
 
     @property
     def needs_the_time(self) -> bool:
         """Whether a caregiver relies on something that is not done while the time is unconfirmed."""
-        return any(is_medicine or entry.alert_if_missed for entry, is_medicine in self._entries)
+        return any(each.at and (key in self._medicines or each.alert_if_missed) for key, each in self.entries.items())
 
     def events_on(self, day: date) -> list[ScheduledEvent]:
         """In order of time. Two entries for the same thing at the same time give one event."""
         if self.is_away_on(day):
             return []
         events: dict[tuple[datetime, str], ScheduledEvent] = {}
-        for entry, is_medicine in self._entries:
+        for key, entry in self.entries.items():
             recurrence = entry.recurrence
+            form, name = (entry.form, None) if isinstance(entry, Appointment) else (None, entry.name)
             for due in (*recurrence.times_on(day - _DAY), *recurrence.times_on(day)):
                 if due.date() == day:
-                    event = ScheduledEvent(due=due, form=entry.form, reminder=entry.reminder)
-                    event = events.setdefault((due, event.subject), event)
-                    event.medicine |= is_medicine
+                    new = ScheduledEvent(due=due, form=form, reminder=entry.reminder, name=name, entry=key)
+                    event = events.setdefault((due, new.subject), new)
+                    if name and entry.reminder not in str(event.reminder).split("; "):  # Two strengths of one drug.
+                        event.reminder = f"{event.reminder}; {entry.reminder}"
+                    event.medicine |= key in self._medicines
                     event.alert_if_missed |= entry.alert_if_missed
+        for event in events.values():
+            event.times = tuple(due.time() for due, subject in events if subject == event.subject)
         return sorted(events.values(), key=lambda event: event.due)
 
-    def is_medicine(self, entry: Appointment) -> bool:
+    def regimen_on(self, day: date) -> list[Medicine]:
+        medicines = (entry for key, entry in self.entries.items() if key in self._medicines)
+        return [as_medicine(entry) for entry in medicines if entry.first <= day <= entry.last]
+
+    def is_medicine(self, entry: ScheduleEntry) -> bool:
+        if not isinstance(entry, Appointment):
+            return True
         pack = load_pack(self._settings.patient.language)
         return bool(entry.reminder and (entry.medicine or pack.talk.medicine.search(plain(entry.reminder, pack))))
 
@@ -83,6 +96,24 @@ class Planner:
         )
         within = sorted((each for each in found if start <= each.at < start + days * _DAY), key=lambda each: each.at)
         return [each._replace(at=each.at.astimezone(self.zone)) for each in within]
+
+    def forecast_with(self, laid_out: Iterable[ScheduledEvent], start: datetime, days: int) -> list[Forecast]:
+        """The same for a running device, which has `laid_out` the days up to tomorrow, and may be late with some."""
+        now, last = start.astimezone(tz.UTC), start.astimezone(self.zone).date() + _DAY
+        coming = [
+            self._forecast_of(event)
+            for event in laid_out
+            if event.standing is Standing.WAITING
+            and not event.interview
+            and (self.due_at(event) >= now or self._may_yet_speak(event, now))
+        ]
+        near = [each._replace(at=each.at.astimezone(self.zone)) for each in coming]
+        later = [each for each in self.forecast(start, days) if each.event.due.date() > last]
+        return sorted([*near, *later], key=lambda each: each.at.timestamp())
+
+    def _may_yet_speak(self, event: ScheduledEvent, now: datetime) -> bool:
+        moments = (now, *(each for each in self._minutes_from(event) if each > now))
+        return any(self.may_speak(event, moment) for moment in moments)
 
     def _forecast_of(self, event: ScheduledEvent) -> Forecast:
         spoken = next((moment for moment in self._minutes_from(event) if self.may_speak(event, moment)), None)

@@ -9,7 +9,7 @@ from appliance.dialogue.schedule.changes import Absence, Change, HeldChange, Sch
 from appliance.domain.errors import BedsideError
 from appliance.records.store.records import Records
 
-FIRST_SEEN = "schedule"
+FIRST_SEEN, CHANGES = "schedule", "schedule_changes"  # States.
 
 
 class _Parts(BaseModel, extra="forbid"):
@@ -69,6 +69,8 @@ def _read_change(key: str, entry: object) -> Change:
         if len({each.tzinfo is None for each in change.reminder.times}) > 1:
             raise ValueError("only some of its times have an offset")
         change.reminder.as_appointment()
+    elif change.medicine:
+        change.medicine.as_entry()
     elif is_added(key):
         raise ValueError("it adds no reminder")
     return change

@@ -18,6 +18,7 @@ from appliance.dialogue.conversation.ask import Answer, Remark, read_answer
 from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Script
+from appliance.dialogue.doses.noticing import notice_doses
 from appliance.dialogue.session.asks import OpenAsks
 from appliance.dialogue.session.speaker_check import SPEAKER_CHECK, check_speaker, is_in_doubt
 from appliance.dialogue.skills.chat import ChatConversation
@@ -52,6 +53,7 @@ class Session:
         self._inbox = asyncio.Queue[tuple[Callable[[], Awaitable[Any]], asyncio.Future[Any]]](_INBOX_SIZE)
         self._asks = OpenAsks(patient.tasks, self.write)
         self._noticing, self._distressed_turns = Noticing(patient, self._asks), 0
+        patient.doses.on_mistake = partial(self._noticing.take, ask=None)
 
     async def start(self) -> None:
         self.patient.tasks.start("The session", self._run())
@@ -159,6 +161,7 @@ class Session:
                 await (reply := await plan.commit()).finish()
             elif turn.need:
                 await conversation.note_call(turn)
+            await notice_doses(turn, self.patient, self._asks)
             await self._tell_as_news(reply, announcer, lapses=turn.need.urgency is Urgency.URGENT)
 
         plan.discard()
@@ -217,14 +220,17 @@ class Session:
         await self._noticing.take(plan.turn, conversation.ask, plan.flagged)
         if _is_stale(plan.turn, conversation):
             plan.discard()
+            await notice_doses(plan.turn, self.patient, self._asks)
             return await self._restate(conversation)
         if plan.affect:
             self._distressed_turns = 0 if plan.affect is Affect.CALM else self._distressed_turns + 1
             if self._distressed_turns == DISTRESSED_TURNS:
                 await self.screening.manager.call(AlertKind.DISTRESS, Severity.LOW)
-        if plan.commit:
-            return await plan.commit()
-        return Reply([]) if plan.turn.concerns else None
+        if not (plan.commit or plan.turn.concerns):
+            return None
+        reply = await plan.commit() if plan.commit else Reply([])
+        await notice_doses(plan.turn, self.patient, self._asks)
+        return reply
 
     async def _answer(self, conversation: Conversation, script: Script, turn: UserTurn, answer: Answer) -> Reply:
         """Words that the script passes on go to the conversation, or to the question that a speaker check held up."""

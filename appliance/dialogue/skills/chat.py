@@ -12,6 +12,7 @@ from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Script, Talk
+from appliance.dialogue.skills.doses import as_about_doses
 from appliance.dialogue.skills.media_context import in_context
 from appliance.dialogue.skills.registry import respond, ruled_intent, understand
 from appliance.dialogue.skills.skill import PatientSkill, ProactivePrompt, Skill
@@ -75,7 +76,8 @@ class ChatConversation(Conversation):
             await patient.agenda.refresh()
         earlier = [each.heard for each in patient.history]
         remark = await understand(turn, patient.agents, patient.settings.device.name, earlier, patient.people)
-        return await in_context(remark, patient, self._last_route, is_asked=bool(self.ask))
+        remark = await in_context(remark, patient, self._last_route, is_asked=bool(self.ask))
+        return as_about_doses(remark, patient, ruled_intent(remark.turn.text, self._pack))
 
     async def prepare(self, turn: UserTurn) -> Plan:
         started, name = time.perf_counter(), self._patient.settings.device.name

@@ -1,34 +1,27 @@
-"""What the patient puts on the timeline themselves: a dose, going off or on, and a note for the doctor."""
+"""What the patient puts on the timeline themselves: going off or on, and a note for the doctor."""
 
 from appliance.dialogue.conversation.ask import Ask
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.skills.skill import PatientSkill
 from appliance.domain.form import Kind
-from appliance.domain.medicine import Dose
 from appliance.language.understanding.intents import asks
 from appliance.language.words import content, without
-from appliance.records.store.doses import DoseLog
 from appliance.records.store.events import EventKind
 
 _KINDS = {"off": EventKind.OFF, "on": EventKind.ON}
 
 
 class Diary(PatientSkill):
-    intents = ("doctor_note", "took_medicine", *_KINDS)
+    intents = ("doctor_note", *_KINDS)
 
     def takes(self, talk: Talk) -> bool:
         pack = talk.pack
-        if talk.intent not in ("took_medicine", *_KINDS):
+        if talk.intent not in _KINDS:
             return talk.intent == "doctor_note"
         is_doubted = any(cue.search(talk.words) for cue in (pack.words.hedge, pack.words.negation, pack.talk.doubt))
         return talk.turn.is_the_patients and not (is_doubted or asks(talk.text, pack))
 
     async def respond(self, talk: Talk) -> None:
-        if talk.intent == "took_medicine":
-            await talk.committed()
-            dose = Dose(taken_at=talk.now, told_at=talk.now, said=talk.turn.utterance(talk.now))
-            await DoseLog(self.patient.records.database, self.patient.config.id).keep(dose)
-            return talk.say("noted_dose", time=talk.pack.calendar.spoken_time(talk.now.time()))
         if (kind := _KINDS.get(talk.intent or "")) is None:
             return await self._note(talk)
         talk.whole = True

@@ -9,6 +9,7 @@ from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.skills.clock import Clock
 from appliance.dialogue.skills.diary import Diary
+from appliance.dialogue.skills.doses import Doses
 from appliance.dialogue.skills.exercises import Exercises
 from appliance.dialogue.skills.games import Games
 from appliance.dialogue.skills.interview.skill import InterviewSkill
@@ -39,6 +40,7 @@ from appliance.language.understanding.reminder_commands import reminder_intent_i
 SKILLS: tuple[type[Skill], ...] = (
     *(
         Reminders,
+        Doses,
         Messages,
         OwnReminders,
         Diary,
@@ -73,6 +75,10 @@ async def intent_of(text: str, agents: Agents) -> str | None:
     if ruled not in (None, "cannot") or not text:
         return ruled
     guessed = await asyncio.to_thread(agents.reader.intent, text)
+    if guessed in Referral.intents and not is_about_medicine(text, agents.pack):
+        return (
+            ruled  # "My next appointment is at three". Without a word for medicine, only a dose's grammar may say so.
+        )
     return guessed if guessed and (guessed in _MAY_NAME_MEDICINE or not is_about_medicine(text, agents.pack)) else ruled
 
 

@@ -7,7 +7,7 @@ from appliance.dialogue.skills.skill import Skill
 from appliance.language.likeness import is_instruction
 from appliance.language.words import plain
 
-_DIARY = ("took_medicine", "off", "on")  # If they get here, the diary did not believe them.
+_DIARY = ("off", "on")  # If they get here, the diary did not believe them.
 _OPEN_ENDED = ("greeting", "thanks", "cannot")
 
 

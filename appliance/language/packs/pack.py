@@ -14,6 +14,7 @@ from appliance.language.packs.calendar import Calendar
 from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
+from appliance.language.packs.doses import DoseWords
 from appliance.language.packs.hearing import HearingHints
 from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
@@ -70,6 +71,7 @@ class Pack(Part, frozen=True):
     people: PeopleRules
     calendar: Calendar
     timing: TimingWords
+    doses: DoseWords
     spoken: Spoken | None = None
     phrases: dict[str, list[str]]
     news: dict[str, str]

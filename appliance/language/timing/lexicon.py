@@ -35,12 +35,16 @@ def folded(word: str) -> str:
 
 @cache
 def spoken_lexicon(code: str) -> Lexicon:
+    return spoken_lexicon_with(code, {})
+
+
+def spoken_lexicon_with(code: str, more: Vocabulary) -> Lexicon:
     """A day goes only by its whole name, as "sat" and "die" are other words too."""
     pack = load_pack(code)
     days = [(name, "weekday", number) for number, name in enumerate(pack.calendar.weekdays)]
     plurals = [(f"{name}s", "weekdays", number) for name, _, number in days]
     months = _abbreviated(pack.calendar.months, "month", shortest=3, first=1)
-    entries = [*_entries(pack.timing.words), *_entries(pack.timing.spoken), *days, *plurals, *months]
+    entries = [*_entries(pack.timing.words), *_entries(pack.timing.spoken), *_entries(more), *days, *plurals, *months]
     return _lexicon(entries, [pack], is_written=False)
 
 

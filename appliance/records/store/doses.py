@@ -27,11 +27,15 @@ class DoseLog:
     def __init__(self, database: Database, patient_id: str) -> None:
         self._database, self._patient = database, patient_id
 
-    async def between(self, first: date, last: date) -> list[Dose]:
-        """Every dose that was due or reported, oldest first. Both days are included."""
+    async def between(self, first: date, last: date, unlogged: Sequence[ScheduledEvent] = ()) -> list[Dose]:
+        """Every dose that was due or reported, oldest first. Both days are included.
+
+        `unlogged` are reminders that have fallen due, and have not yet been spoken or missed.
+        """
         told = await self.told_between(first - _MARGIN, last + _MARGIN)
         slots = set(map(slot_of, told))
-        reminders = await ScheduledEventLog(self._database, self._patient).between(first, last)
+        logged = await ScheduledEventLog(self._database, self._patient).between(first, last)
+        reminders = [*logged, *unlogged]
         untold = [dose for each in reminders if each.medicine and slot_of(dose := untold_dose(each)) not in slots]
         return sorted((dose for dose in (*told, *untold) if first <= dose.at.date() <= last), key=lambda dose: dose.at)
 
@@ -49,10 +53,12 @@ class DoseLog:
 
         return await self._database.run(read)
 
-    async def keep(self, *doses: Dose) -> None:
+    async def keep(self, *doses: Dose, dropping: Sequence[Dose] = ()) -> None:
         """All or none. Each replaces the one with its key, and what was forgotten is never stored again."""
 
         def write(db: apsw.Connection) -> None:
+            for dose in dropping:
+                db.execute("DELETE FROM doses WHERE patient_id = ? AND key = ?", (self._patient, dose.key))
             for dose in doses:
                 if dose.said:
                     store_utterance(db, self._patient, dose.said, rewords=False)

@@ -1,6 +1,6 @@
 """One time that one thing on the schedule falls due. This shape is stored."""
 
-from datetime import date, datetime
+from datetime import date, datetime, time
 from enum import StrEnum
 
 import apsw
@@ -17,13 +17,14 @@ class Standing(StrEnum):
     SPOKEN = "spoken"
     DONE = "done"
     MISSED = "missed"
-    VOID = "void"  # It was stored as missed, though it fell due before it was on the schedule.
+    VOID = "void"  # Never listed: it fell due before it was on the schedule, or what it held was taken back.
 
 
 class ScheduledEvent(BaseModel):
     """`due` is local time with no offset, so the hour that daylight saving repeats holds each occasion once.
 
-    `name` is that of one of the card's medicines, whose `reminder` the device has worded.
+    `name` is that of one of the card's medicines, whose `reminder` the device has worded. `entry` is the key of what it
+    came from, and `times` are all that that had then, by which a dose that was moved is told from one that was added.
     """
 
     due: datetime
@@ -31,9 +32,12 @@ class ScheduledEvent(BaseModel):
     reminder: str | None = None
     medicine: bool = False
     name: str | None = None
+    entry: str | None = None
+    times: tuple[time, ...] = ()
     alert_if_missed: bool = False
     standing: Standing = Standing.WAITING
     spoken_at: datetime | None = None
+    asked_again_at: datetime | None = None
     confirmed_at: datetime | None = None
     reply: Utterance | None = Field(default=None, exclude=True)
     interview: str | None = None
@@ -47,6 +51,12 @@ class ScheduledEvent(BaseModel):
     @property
     def medicine_name(self) -> str | None:
         return self.name or self.reminder
+
+    @property
+    def last_asked(self) -> float:
+        """As a timestamp."""
+        moment = self.asked_again_at or self.spoken_at
+        return moment.timestamp() if moment else float("-inf")
 
     @property
     def open(self) -> bool:

@@ -51,12 +51,14 @@ def _answers_to(question: Question, pack: Pack) -> list[str]:
 
 
 def names_on(settings: Settings, pack: Pack) -> tuple[str, ...]:
-    """Those that a recogniser would not spell unaided: the device's, the family's, and any in a medicine reminder."""
+    """Those that a recogniser would not spell unaided: the device's, the family's, and those of medicines."""
     reminders = [entry for entry in settings.schedule if entry.reminder]
     medicines = (
         e.reminder or "" for e in reminders if e.medicine or pack.talk.medicine.search(plain(e.reminder or "", pack))
     )
-    words = (word for text in medicines for word in _LONG_WORD.findall(text))
+    words = (
+        word for text in (*(each.name for each in settings.medicines), *medicines) for word in _LONG_WORD.findall(text)
+    )
     names = [settings.device.name, *(caregiver.name for caregiver in settings.caregivers), *words]
     return tuple(dict.fromkeys(names))[:_MOST_NAMES]
 

@@ -3,6 +3,7 @@
 import { followAlerts, helpButton } from "./alerts.js";
 import { answerView } from "./answer.js";
 import { get, pause, signOut } from "./api.js";
+import { dosesView } from "./doses.js";
 import { button, card, element, form, labelled, put, showTrouble, submit } from "./elements.js";
 import { goTo, place } from "./places.js";
 import { interviewsView, memoryView, tracesView } from "./records.js";
@@ -58,7 +59,7 @@ function signIn() {
 function viewsFor(atBedside) {
   const records = { interviews: interviewsView, trends: trendsView, memory: memoryView };
   if (session.me.role === "patient") return { answer_view: answerView, ...records };
-  return { today: todayView, ...(atBedside && { schedule: scheduleView }), ...records };
+  return { today: todayView, ...(atBedside && { dose_record: dosesView, schedule: scheduleView }), ...records };
 }
 
 async function showPlace(patients, title) {

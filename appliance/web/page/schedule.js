@@ -1,4 +1,4 @@
-// Reminders and days away. Every change is shown as what will be spoken before it is saved.
+// Medicines, reminders and days away. Every change is shown as what will be spoken before it is saved.
 
 import { get, post } from "./api.js";
 import { button, buttons, card, element, form, item, labelled, put, settling, small, strong, submit } from "./elements.js";
@@ -26,16 +26,16 @@ export async function scheduleView(holder) {
     show(card(say("not_saved_yet"), warning, warnings(then), forecast(then.due, now.due), settling(buttons(cancel(), save))));
   }
 
-  const edit = (entry) => show(card(say(entry ? "change" : "add_reminder"), reminderForm(entry, preview, cancel())));
+  const edit = (entry, isMedicine) => show(card(say(entry ? "change" : isMedicine ? "add_medicine" : "add_reminder"), entryForm(entry, isMedicine, preview, cancel())));
   const remove = (label, key) => button(say(label), () => preview({ key, remove: true }));
   const entryItem = (entry) =>
     item(
       strong(entry.text ?? `${say("form")}: ${entry.form}`),
-      element("p", {}, [entry.times.join(", "), entry.days.length < 7 && entry.days.map(weekday).join(", ")].filter(Boolean).join(" · ")),
+      element("p", {}, [entry.as_needed && say("as_needed"), entry.times.join(", "), entry.days.length < 7 && entry.days.map(weekday).join(", ")].filter(Boolean).join(" · ")),
       entry.paused && strong(say("edit_paused"), "bad"),
       signature(entry),
       buttons(
-        entry.text && button(say("change"), () => edit(entry)),
+        entry.text && button(say("change"), () => edit(entry, "name" in entry)),
         button(say(entry.paused ? "unpause" : "pause"), () => preview({ key: entry.key, paused: !entry.paused })),
         entry.by && remove(entry.on_card ? "as_on_card" : "delete", entry.key),
       ),
@@ -44,36 +44,44 @@ export async function scheduleView(holder) {
   const heldItem = ({ key, stored, is_lost: isLost }) =>
     item(strong(say(isLost ? "lost_changes" : "held_change"), "bad"), small(stored.slice(0, STORED_SHOWN)), remove("delete", key));
 
-  const entries = [now.held_changes.map(heldItem), now.entries.map(entryItem), now.lapsed.map(lapsedItem), buttons(button(say("add_reminder"), () => edit(null), "main"))];
+  const entries = [now.held_changes.map(heldItem), now.entries.map(entryItem), now.lapsed.map(lapsedItem), buttons(button(say("add_medicine"), () => edit(null, true), "main"), button(say("add_reminder"), () => edit(null, false), "main"))];
   put(holder, card(say("schedule"), small(say("beside_card")), warnings(now), entries), awayCard(now.away, preview), card(say("will_happen"), forecast(now.due, now.due)));
 }
 
 const warnings = ({ held, held_changes: ofThePage, clock_is_sure: isSure, away_on_card: isAway }) =>
   [held > ofThePage.length && "held", !isSure && "clock_unsure", isAway && "away_on_card"].filter(Boolean).map((key) => element("p", { className: "bad" }, say(key)));
 
-function reminderForm(entry, preview, cancel) {
+function entryForm(entry, isMedicine, preview, cancel) {
+  const [name, strength, amount] = ["name", "strength", "amount"].map((key) => element("input", { required: key === "name", maxLength: 100, value: entry?.[key] ?? "" }));
   const text = element("input", { required: true, maxLength: 300, value: entry?.text ?? "" });
   const timeField = (value) => labelled(say("time"), element("input", { type: "time", value }));
-  const times = element("div", {}, (entry?.times ?? [""]).map(timeField));
+  const times = element("div", {}, (entry?.times.length ? entry.times : [""]).map(timeField));
   const box = (checked) => element("input", { type: "checkbox", checked });
   const days = WEEK.map((number) => box((entry?.days ?? WEEK).includes(number)));
-  const [medicine, alerts] = [box(entry?.medicine ?? false), box(entry?.alert_if_missed ?? false)];
+  const [medicine, alerts, asNeeded] = ["medicine", "alert_if_missed", "as_needed"].map((key) => box(entry?.[key] ?? false));
   const hasOwnCycle = entry?.days.length === 0;
 
   function send() {
     const chosen = WEEK.filter((number) => days[number].checked);
     if (!chosen.length && !hasOwnCycle) throw new Error(say("pick_a_day"));
     const at = [...times.querySelectorAll("input")].map((field) => field.value).filter(Boolean);
-    return preview({ key: entry?.key, reminder: { text: text.value, times: at, days: chosen, medicine: medicine.checked, alert_if_missed: alerts.checked } });
+    if (!at.length && !asNeeded.checked) throw new Error(say("pick_a_time"));
+    const timing = { times: asNeeded.checked ? [] : at, days: chosen, alert_if_missed: alerts.checked };
+    const prescribed = { name: name.value, strength: strength.value, amount: amount.value, as_needed: asNeeded.checked, ...timing };
+    return preview({ key: entry?.key, ...(isMedicine ? { medicine: prescribed } : { reminder: { text: text.value, medicine: medicine.checked, ...timing } }) });
   }
 
+  const addTime = button(say("add_time"), () => times.append(timeField("")));
+  asNeeded.onchange = () => (times.hidden = addTime.hidden = asNeeded.checked);
+  asNeeded.onchange();
+  const named = [labelled(say("medicine_name"), name), labelled(say("medicine_strength"), strength), labelled(say("medicine_amount"), amount), labelled(say("as_needed"), asNeeded)];
   return form(
     send,
-    labelled(say("reminder_text"), text),
+    isMedicine ? named : labelled(say("reminder_text"), text),
     times,
-    button(say("add_time"), () => times.append(timeField(""))),
+    addTime,
     element("fieldset", {}, element("legend", {}, say("days")), hasOwnCycle && small(say("days_of_card")), WEEK.map((number) => labelled(weekday(number), days[number]))),
-    labelled(say("is_medicine"), medicine),
+    !isMedicine && labelled(say("is_medicine"), medicine),
     labelled(say("alert_if_missed"), alerts),
     buttons(cancel, submit(say("preview"))),
   );

@@ -1,0 +1,39 @@
+"""Telling of a dose, and asking about one. See `dialogue/doses/`."""
+
+from dataclasses import replace
+
+from appliance.dialogue.conversation.ask import Remark
+from appliance.dialogue.conversation.patient_state import PatientState
+from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.doses.talk import DoseTalk, correction_in, remarks_in
+from appliance.dialogue.skills.skill import PatientSkill
+from appliance.language.understanding.dose_remarks import DoseAct
+
+_YIELDING = (None, "cannot", "greeting", "thanks", "how_are_you", "next_medicine")
+
+
+def as_about_doses(remark: Remark, patient: PatientState, ruled: str | None) -> Remark:
+    """A `ruled` request keeps its skill, unless all its words ask about a dose: "Remind me when I took it"."""
+    text, record, pack = remark.turn.text, patient.doses, patient.pack
+    found = remarks_in(text, record, pack)
+    is_a_question = any(each.act is DoseAct.ASKS_IF_TAKEN and not each.has_more for each in found)
+    is_taken = (remark.intent == "send_message" and remark.is_a_request) or not (ruled in _YIELDING or is_a_question)
+    if is_taken or not (found or correction_in(text, record, pack)):
+        return remark
+    return replace(remark, intent="dose", is_a_request=bool(found))
+
+
+class Doses(PatientSkill):
+    intents = ("dose",)
+
+    def takes(self, talk: Talk) -> bool:
+        return talk.intent == "dose"
+
+    async def respond(self, talk: Talk) -> None:
+        record = self.patient.doses
+        if talk.turn.concerns:  # Their talk comes first, and the session notices the dose.
+            talk.on_record = False
+        elif talk.turn.is_the_patients and (correction := correction_in(talk.text, record, talk.pack)):
+            await DoseTalk(talk, record).correct(correction)
+        else:
+            await DoseTalk(talk, record).take(remarks_in(talk.text, record, talk.pack))
