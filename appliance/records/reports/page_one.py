@@ -11,7 +11,7 @@ from appliance.domain.concern import Concern
 from appliance.domain.timeline import MOTOR_STATES, Entry, EntryKind
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.motor import is_clue
-from appliance.records.off_time import LAST_HOUR, ByHours, OffTime, Pattern
+from appliance.records.off_time import LAST_HOUR, ByHours, OffTime
 from appliance.records.period import Period
 from appliance.records.reports import hours_chart
 from appliance.records.reports.entry_text import EntryText
