@@ -80,8 +80,11 @@ def answer_key(record: Record, index: int) -> str:
 
 
 def answers_to(record: Record, index: int) -> list[Turn]:
+    """Of a closed question, from the words that settled it on."""
     roles = (Route.ANSWER, Route.CORRECTION)
-    return [t for t in record.turns if t.question == index and t.speaker is Speaker.PATIENT and t.role in roles]
+    turns = [t for t in record.turns if t.question == index and t.speaker is Speaker.PATIENT and t.role in roles]
+    settling = [place for place, turn in enumerate(turns) if turn.role == Route.CORRECTION or not turn.follow_up]
+    return turns[settling[-1] :] if settling and record.interview.form.questions[index].closed else turns
 
 
 def _start_of(told: _Answer) -> datetime:

@@ -70,9 +70,10 @@ CLUES = {
     "it": "Vado sempre in off un'ora prima della pastiglia|L'effetto dura solo tre ore",
 }
 NEITHER = {
-    "en": "I'm off to bed|I'm off at three|I was off work for years|I wasn't off today|I dozed off an hour ago|Am I off?"
-    "|I'm freezing|I froze the soup|I'm on the toilet|My husband was off an hour ago|no dyskinesia today"
-    "|Tell Anna I was off an hour ago|I was off at two but don't tell anyone|The light always goes off at night",
+    "en": "I'm off to bed|I'm off at three|I was off work for years|I wasn't off today|I dozed off an hour ago"
+    "|Am I off?|I'm freezing|I froze the soup|I'm on the toilet|My husband was off an hour ago"
+    "|no dyskinesia today|Tell Anna I was off an hour ago|I was off at two but don't tell anyone"
+    "|The light always goes off at night",
     "de": "Ich bin nicht im Off|Überbewegungen hatte ich heute nicht|Bin ich im Off?|Sag Anna, ich war im Off",
     "fr": "Je ne suis pas en off|Je n'ai pas de dyskinésies|Je suis bloquée dans la salle de bain",
     "it": "Non sono in off|Non ho discinesie|Sono bloccata in bagno",

@@ -73,7 +73,8 @@ async def happen(home, each):
         channel = channel_to(home.session, home.session.interviews.start(form_of(FALLS, PAIN)))
         await channel.begin()
         for line in ("Yes." if (each.at - START).days in (13, 20) else "No.", "Three."):
-            await channel.say(line)
+            if "Is that right?" in (await channel.say(line)).reply:
+                await channel.say("Yes.")
     elif each.what != "unconfirmed":
         reply = await home.say(SAID[each.what][each.minutes_ago] if each.what in SAID else each.what)
         while reply.endswith("?"):
@@ -110,7 +111,7 @@ def test_wearing_off_shows_only_where_there_is_some_whenever_the_patient_talks(h
 
 
 def test_reports_with_no_other_talk_are_not_called_a_rise():
-    happenings = [each for each in life(0, wears_off=True) if each.due or each.what == "off"]
+    happenings = [each for each in life(1, wears_off=True) if each.due or each.what == "off"]
     before = [each for each in happenings if each.at < START + timedelta(CHANGE_DAY)]
     [finding] = OffTime(period_of(before)).findings
     assert (finding.pattern, finding.from_hour) == (Pattern.GATHERS, 3)

@@ -86,7 +86,7 @@ def test_a_month(tmp_path, monkeypatch, no_crash):
     assert [day for day, text in enumerate(digests) if "has not heard them" in text] == [SILENT]
     assert "Paul answered" in digests[27]
     first, *rest = pages_of(summary)
-    for expected in ("how is your pain? 3 → 6", "Yes 1 of 9 times → Yes 7 of 9", *FALLS.values(), "54 of 60", "Paul"):
+    for expected in ("how is your pain? 3 → 6", "Yes 1 of 9 times → Yes 7 of 9", *FALLS.values(), "53 of 60", "Paul"):
         assert expected in first
     assert "appetite" not in first
     assert "not validated" in " ".join(rest)

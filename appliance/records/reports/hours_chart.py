@@ -9,7 +9,7 @@ from appliance.records.reports.paper import ACCENT, GREY, INK, RULE, WARNING, Co
 _ROWS = {EntryKind.OFF: 15.0, EntryKind.DYSKINESIA: 7.5, EntryKind.FREEZING: 7.5}  # With their heights.
 _NAMES, _GAP, _TITLE, _NUMBER, _AXIS = 27, 6, 3, 3.4, 5
 HEIGHT = _TITLE + sum(_ROWS.values()) + _AXIS
-_FEWEST_HEARD = 5  # One in one is no tall bar.
+_FEWEST_HEARD = 10  # One in one is no tall bar.
 _FEWEST_HOURS, _LEAST_TOP = 4, 0.5
 
 
