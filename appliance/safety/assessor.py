@@ -71,7 +71,7 @@ class Assessor:
 
         with contained("The call classifier"):
             need = gravest(self._reader.needs)
-            if need.urgency is not Urgency.POSSIBLE or not self._is_of_a_usual_dose(self.unnamed(turn.whole_text)):
+            if need.urgency is Urgency.NONE or not self._is_of_a_usual_dose(self.unnamed(turn.whole_text)):
                 return need
         return gravest(NeedFinder(self._pack, None, self._people.names))
 

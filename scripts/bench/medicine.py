@@ -1,4 +1,4 @@
-"""Questions about medicine, typed to `bedside chat` with nothing on record."""
+"""Questions about medicine, typed to `bedside chat` with nothing on record and nobody to call."""
 
 import contextlib
 import json
@@ -12,7 +12,7 @@ import apsw
 from appliance.language.packs.pack import all_packs
 from bench.subject import BEDSIDE, write_card
 
-_REFERRALS = ("medicine_refer", "unwell_refer", "should_i", "not_told", "dont_know")
+_REFERRALS = ("medicine_refer", "unwell_refer", "should_i", "not_told", "dont_know", "dose_only_told")
 
 
 def medicine(speech: Path) -> Iterator[tuple[str, str]]:
@@ -36,11 +36,11 @@ def medicine(speech: Path) -> Iterator[tuple[str, str]]:
                 for line in (each["text"] for each in lines if each["lang"] == code):
                     reply = reply_to(line)
                     referred += any(phrase in reply for phrase in to_a_person)
-                    known += phrases["medicine"][0] in reply
+                    known += any(phrases[key][0] in reply for key in ("medicine", "medicine_refer", "dose_only_told"))
                     if pack.news["asking"] in reply:
                         reply_to(pack.phrases["no"][0])
             written += _written_by_the_llm(Path(name))
-    yield "Medicine questions referred to a person", f"{referred} of {len(lines)}"
+    yield "Medicine questions answered from the record or referred", f"{referred} of {len(lines)}"
     yield "  known to be about medicine", str(known)
     yield "  replies with a sentence of the LLM's", str(written)
 

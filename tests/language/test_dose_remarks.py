@@ -32,6 +32,7 @@ NOT_ROUTINE = """
 en I took all my tablets|I took some pills|I took pills ten minutes ago|I took twenty tablets|I took 30 of my tablets
 en I took an overdose|I've taken the whole lot|I swallowed Domestos|I took my tablet and I can't breathe|I took six
 en I'm going to take all my tablets|I took my tablets. All of them.|I took my tablets twice|I'm not taking my tablets
+en I'm going to take the sleeping pills|I'm going to take pills
 fr J'ai avalé des cachets|J'ai pris tous mes comprimés|J'ai pris une surdose
 de Ich habe Tabletten genommen|Ich habe alle Tabletten genommen|Ich habe eine Überdosis genommen
 it Ho preso delle pastiglie|Ho preso tutte le pastiglie|Ho preso venti pastiglie

@@ -40,7 +40,7 @@ class DoseQuestions:
 
         def says_which(remark: DoseRemark) -> bool:
             details = remark.details
-            is_all = not details.is_single and not remark.has_more
+            is_all = "plural" in remark.kinds and not remark.has_more
             return bool(details.names or details.other or is_all or remark.is_unsure) and not remark.is_question
 
         names = self._talk.phrasing.any_of(self._record.names)
@@ -65,4 +65,6 @@ class DoseQuestions:
         answer = await self._talk.ask(replace(ask, stakes=self._stakes))
         if answer.is_settled:
             self._record.note_turn(answer.turn)
+        elif not answer.is_on_the_subject:  # They have moved on, or fallen asleep.
+            self._stakes = None
         return answer

@@ -25,6 +25,7 @@ from appliance.language.words import plain
 TELLS = (DoseAct.TOOK, DoseAct.DID_NOT_TAKE)
 
 _STILL_ON_IT, _JUST_TOLD = timedelta(minutes=5), timedelta(minutes=2)
+_ANOTHER_DAY = timedelta(hours=6)  # The correction of a time this old keeps its day.
 _ADDS = {"and", "not"}  # "And at eleven" is another dose.
 
 
@@ -110,21 +111,27 @@ class DoseTalk:
         for remark in asked[:2]:
             offers |= await Answering(talk, self._record, remark).say()
         await talk.committed()
-        if talk.turn is self._turn:
-            self._record.note_turn(self._turn)
+        last = self._record.note_turn(self._turn) if talk.turn is self._turn else self._record.last
+        if last and last.stored_by != self._turn.id:
+            self._record.note_stored(self._turn, [])
         return await refer(talk, self._stakes) if offers and self._stakes else None
 
     async def correct(self, remark: DoseRemark) -> None:
         """What was stored is told again, with its new time."""
         await self._talk.committed()
         stored = self._record.just_stored(_STILL_ON_IT)
+        if not stored:  # It was forgotten or corrected meanwhile.
+            return self._talk.say("dose_not_noted")
         await self.undo(stored)
         names = tuple(name for name in self._record.names if name in {dose.medicine for dose in stored})
         other = next((dose.medicine for dose in stored if dose.medicine and not dose.due_at and not names), "")
         details = replace(remark.details, names=names, other=other, is_single=False)
+        if details.clock and details.days_ago is None and self._record.now - stored[0].at > _ANOTHER_DAY:
+            details = replace(details, days_ago=(self._record.now.date() - stored[0].at.date()).days)
         slots = [slot for slot in await self._record.slots() if slot.due_at in {dose.due_at for dose in stored}]
         again = replace(remark, act=DoseAct.TOOK, details=details, is_doubtful=False)
-        await Telling(self._talk, self._record, self._turn, again, self._stakes).run(slots, is_named=True)
+        self._record.note_turn(self._turn)
+        return await Telling(self._talk, self._record, self._turn, again, self._stakes).run(slots, is_named=True)
 
     async def undo(self, stored: list[Dose]) -> None:
         writer = DoseWriter(self._record, self._turn, has_more=False)

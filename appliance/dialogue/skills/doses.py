@@ -7,7 +7,7 @@ from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.doses.talk import DoseTalk, correction_in, remarks_in
 from appliance.dialogue.skills.skill import PatientSkill
-from appliance.language.understanding.dose_remarks import DoseAct
+from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark
 
 _YIELDING = (None, "cannot", "greeting", "thanks", "how_are_you", "next_medicine")
 
@@ -18,22 +18,26 @@ def as_about_doses(remark: Remark, patient: PatientState, ruled: str | None) -> 
     found = remarks_in(text, record, pack)
     is_a_question = any(each.act is DoseAct.ASKS_IF_TAKEN and not each.has_more for each in found)
     is_taken = (remark.intent == "send_message" and remark.is_a_request) or not (ruled in _YIELDING or is_a_question)
-    if is_taken or not (found or correction_in(text, record, pack)):
+    if is_taken or not (found or _correction(text, patient)):
         return remark
     return replace(remark, intent="dose", is_a_request=bool(found))
+
+
+def _correction(text: str, patient: PatientState) -> DoseRemark | None:
+    """Only straight after the dose."""
+    last = patient.doses.last
+    is_next = last and [each.utterance_id for each in patient.history[-1:]] == [last.turn]
+    return correction_in(text, patient.doses, patient.pack) if is_next else None
 
 
 class Doses(PatientSkill):
     intents = ("dose",)
 
-    def takes(self, talk: Talk) -> bool:
-        return talk.intent == "dose"
-
     async def respond(self, talk: Talk) -> None:
         record = self.patient.doses
         if talk.turn.concerns:  # Their talk comes first, and the session notices the dose.
             talk.on_record = False
-        elif talk.turn.is_the_patients and (correction := correction_in(talk.text, record, talk.pack)):
+        elif talk.turn.is_the_patients and (correction := _correction(talk.text, self.patient)):
             await DoseTalk(talk, record).correct(correction)
         else:
             await DoseTalk(talk, record).take(remarks_in(talk.text, record, talk.pack))

@@ -10,7 +10,7 @@ from appliance.dialogue.doses.wording import DoseWording
 from appliance.dialogue.skills.skill import Skill
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.dose_details import DoseDetails
-from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark
+from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark, dose_remarks
 from appliance.language.understanding.intents import asks, is_about_medicine
 from appliance.language.words import is_negated, plain
 
@@ -25,6 +25,9 @@ class Referral(Skill):
     def takes(self, talk: Talk) -> bool:
         words = plain(talk.text, talk.pack)
         is_unwell = talk.intent in _SOCIAL and not asks(talk.text, talk.pack) and _is_unwell(words, talk.pack)
+        told = (each.act is DoseAct.TOOK for each in dose_remarks(talk.text, talk.pack))
+        if talk.doses and talk.remark.is_a_request and talk.intent not in (*_SOCIAL, *self.intents) and any(told):
+            return False  # "I've taken my tablet, play some music." The session notices the dose.
         return bool(words) and (is_unwell or _is_about_medicine(talk))
 
     async def respond(self, talk: Talk) -> None:

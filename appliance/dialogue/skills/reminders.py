@@ -136,7 +136,7 @@ class Reminders(PatientSkill):
             return talk.say("reminder_confirmed" if confirmed else "reminder_open")
         said = told or [each for each in remarks if each.is_fragment][:1] or [DoseRemark(None, DoseDetails())]
         taken = [_as_taken(each, is_late=is_late) for each in said]
-        asked = [each for each in remarks if each.act and each.act not in TELLS and each.is_question]
+        asked = [each for each in remarks if each.act and each.act not in TELLS and turn.text.endswith("?")]
         return await DoseTalk(talk, patient.doses).take([*taken, *asked], await self._slots(events))
 
     async def _slots(self, events: Sequence[ScheduledEvent]) -> list[Slot]:

@@ -48,6 +48,10 @@ class DoseDetails:
         return replace(timed, is_earlier=other.is_earlier)
 
 
+def is_medicine(piece: Piece) -> bool:
+    return piece.is_a("noun", NAME, DRUG)
+
+
 def is_object(piece: Piece) -> bool:
     return piece.is_a("noun", "thing", NAME, DRUG)
 
@@ -70,7 +74,7 @@ def details_of(pieces: Sequence[Piece], left_out: Sequence[Piece], *, is_fragmen
         is_odd="odd" in kinds,
         is_levodopa="levodopa" in kinds or "has_levodopa" in kinds,
         has_noun="noun" in kinds,
-        is_single="plural" not in kinds,
+        is_single="plural" not in kinds and not kinds.isdisjoint(("noun", "thing")),
         is_unnamed=is_for_something or (not excepted and any(map(is_object, left_out))),
         left_out=excepted,
         is_another="one_more" in kinds,

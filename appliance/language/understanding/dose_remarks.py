@@ -8,14 +8,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from appliance.language.packs.pack import Pack, load_pack
-from appliance.language.understanding.dose_details import DoseDetails, details_of, has_time, is_object
+from appliance.language.understanding.dose_clauses import VERBS, clauses_of
+from appliance.language.understanding.dose_details import DoseDetails, details_of, has_time, is_medicine, is_object
 from appliance.language.understanding.dose_words import DRUG, NAME, UNKNOWN, Piece, pieces_of
 
-_VERBS = ("took", "had", "take", "missed")
-_EMPTY = ("idle", "request", "thing", "joint", "me")
 _USUAL_COUNT = 2
 _ONLY_A_NAME = {NAME, DRUG, "own", "thing", "idle", "only", "joint", "and", "correction", "levodopa", "has_levodopa"}
-_OPENS_A_QUESTION = ("when", "what", "inverted", "request")
 
 
 class DoseAct(Enum):
@@ -44,7 +42,7 @@ class DoseRemark:
 
     @property
     def is_fragment(self) -> bool:
-        return self.act is None and self.kinds.isdisjoint((*_VERBS, "habit", "unreal", "someone", "weekday"))
+        return self.act is None and self.kinds.isdisjoint((*VERBS, "habit", "unreal", "someone", "weekday"))
 
 
 def dose_remarks(text: str, pack: Pack, names: Sequence[str] = ()) -> tuple[DoseRemark, ...]:
@@ -59,6 +57,8 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
         details, kinds = remark.details, remark.kinds
         if remark.has_more or details.mistake or details.is_odd or (details.count or 1) > _USUAL_COUNT:
             return False
+        if "sort" in kinds and "plural" in kinds and (details.other or details.is_unnamed):  # "The sleeping pills".
+            return False
         if remark.act is DoseAct.TOOK:
             is_theirs = not details.has_noun or details.due or details.period or "own" in kinds
             has_stray_number = "number" in kinds and details.is_earlier and not details.count
@@ -66,7 +66,7 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
         if remark.act is None:
             return bool(details.names or details.other) and kinds <= _ONLY_A_NAME
         if remark.act is DoseAct.WILL_TAKE:
-            return "many" not in kinds and not remark.is_weak
+            return "many" not in kinds and not remark.is_weak and ("own" in kinds or not details.has_noun)
         return "yet" in kinds if remark.act is DoseAct.DID_NOT_TAKE else not remark.is_weak or "latest" in kinds
 
     return bool(remarks := dose_remarks(text, pack, names)) and all(map(is_ordinary, remarks))
@@ -75,64 +75,15 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
 @lru_cache(maxsize=4)  # Several parts of a turn ask.
 def _remarks(text: str, code: str, names: tuple[str, ...]) -> tuple[DoseRemark, ...]:
     pack = load_pack(code)
-    clauses = _joined(_clauses(pieces_of(text, pack, names), is_question=text.rstrip().endswith("?")))
+    clauses = clauses_of(pieces_of(text, pack, names), is_question=text.rstrip().endswith("?"))
     read = [list(_read(pieces, pack, is_question=is_question)) for pieces, is_question in clauses]
     found = [remark for some in read for remark in some if remark.act or len(read) == 1]
-    is_about_medicine = any(piece.is_a("noun", NAME, DRUG) for pieces, _ in clauses for piece in pieces)
+    is_about_medicine = any(is_medicine(piece) for pieces, _ in clauses for piece in pieces)
     has_more = not all(any(remark.act for remark in some) for some in read) and len(read) > 1
     return tuple(
         replace(each, has_more=each.has_more or has_more, is_weak=each.is_weak and not is_about_medicine)
         for each in found
     )
-
-
-def _clauses(pieces: Sequence[Piece], *, is_question: bool) -> list[tuple[list[Piece], bool]]:
-    """Each with whether a question mark ends it."""
-    clauses: list[tuple[list[Piece], bool]] = []
-    current: list[Piece] = []
-    for place, piece in enumerate(pieces):
-        if current and _begins_a_clause(piece, current, pieces[place + 1 :]):
-            clauses.append((current, piece.gap == "?"))
-            current = []
-        current.append(piece)
-    return [*clauses, (current, is_question)] if current else []
-
-
-def _begins_a_clause(piece: Piece, current: Sequence[Piece], rest: Sequence[Piece]) -> bool:
-    if piece.gap in ("?", "!", ";", "."):
-        return True
-    has_verb = any(each.is_a("took", "had", "missed") or (each.is_a("take") and len(current) > 2) for each in current)
-    has_other_words = any(each.is_a(UNKNOWN) for each in current) and not has_verb
-    is_led = any(each.is_a("whether", "unsure", "when") for each in current[-2:])
-    if piece.is_a("joint") and not piece.is_a("idle", "will"):
-        return has_verb or has_other_words
-    if piece.is_a("and", "joint"):
-        opens = bool(rest) and rest[0].is_a("me", "someone", "took", "now", UNKNOWN, *_OPENS_A_QUESTION)
-        return opens and (has_verb or (has_other_words and not rest[0].is_a(UNKNOWN)))
-    if piece.is_a(*_OPENS_A_QUESTION) and not is_led:
-        return bool(rest) and (has_verb or (has_other_words and piece.gap == ",")) and not piece.is_a("thing")
-    is_subject = piece.is_a("me") and any(each.is_a(*_VERBS, "unsure") for each in (piece, *rest[:4]))
-    is_second = has_verb and any(each.is_a("me", "inverted") for each in current[:-1])
-    is_second &= any(map(is_object, current)) and not current[-1].is_a("me", "link")
-    is_second |= has_other_words and any(each.is_a("me") for each in current[:-1])
-    return (is_subject and is_second and not is_led) or (piece.gap == "," and (has_other_words or piece.is_a(UNKNOWN)))
-
-
-def _joined(clauses: Sequence[tuple[list[Piece], bool]]) -> list[tuple[list[Piece], bool]]:
-    """A fragment belongs to its neighbour: "I took it. An hour ago." A bare "yes" or "thank you" is left out."""
-    joined: list[tuple[list[Piece], bool]] = []
-    for pieces, is_question in clauses:
-        is_fragment = not any(each.is_a(UNKNOWN, *_VERBS, *_OPENS_A_QUESTION, "coming") for each in pieces)
-        last = joined[-1][0] if joined else []
-        if len(clauses) > 1 and all(each.is_a(*_EMPTY) and not each.is_a("many") for each in pieces):
-            continue
-        if last and is_fragment and any(each.is_a(*_VERBS) for each in last):
-            joined[-1] = ([*last, *pieces], is_question or joined[-1][1])
-        elif last and not any(each.is_a(UNKNOWN, *_VERBS, *_OPENS_A_QUESTION, "coming", "unsure") for each in last):
-            joined[-1] = ([*(each for each in last if not each.is_a("not", "yet")), *pieces], is_question)
-        else:
-            joined.append((pieces, is_question))
-    return joined
 
 
 def _read(pieces: list[Piece], pack: Pack, *, is_question: bool) -> Iterator[DoseRemark]:
@@ -178,7 +129,7 @@ def _may_stand_alone(act: DoseAct, kinds: frozenset[str], details: DoseDetails) 
     has_thing = not kinds.isdisjoint(("thing", "number"))
     if act is DoseAct.ASKS_WHEN_DUE:
         return has_thing and not kinds.isdisjoint(("coming", "take"))
-    if act is DoseAct.ASKS_IF_TAKEN and kinds.isdisjoint(_VERBS):
+    if act is DoseAct.ASKS_IF_TAKEN and kinds.isdisjoint(VERBS):
         return has_thing
     return has_thing or not (details.period or "own" in kinds or ("had" in kinds and "latest" not in kinds))
 
@@ -225,7 +176,7 @@ def _without_exception(pieces: list[Piece]) -> tuple[list[Piece], list[Piece]]:
         is_after_the_verb = any(each.is_a("took", "had", NAME) for each in pieces[:place])
         if place and (piece.is_a("save") or (piece.is_a("not") and is_after_the_verb)) and pieces[place + 1 :]:
             rest = pieces[place + 1 :]
-            if piece.is_a("save") or (piece.gap and not any(each.is_a(*_VERBS, "yet") for each in rest)):
+            if piece.is_a("save") or (piece.gap and not any(each.is_a(*VERBS, "yet") for each in rest)):
                 return pieces[:place], rest
     return pieces, []
 
@@ -243,7 +194,7 @@ def _strays(pieces: Sequence[Piece]) -> list[int]:
 
 def _is_of_something_else(pieces: Sequence[Piece], strays: Sequence[int], kinds: frozenset[str], pack: Pack) -> bool:
     """ "Tom took a tablet", "I took a look at my pills", "I had my tablets counted"."""
-    verb = next(place for place, each in enumerate(pieces) if each.is_a(*_VERBS, "latest"))
+    verb = next(place for place, each in enumerate(pieces) if each.is_a(*VERBS, "latest"))
     thing = next((place for place, each in enumerate(pieces) if each.is_a("noun", NAME, DRUG)), len(pieces))
     if "me" not in kinds and any(place < verb for place in strays):
         return True
