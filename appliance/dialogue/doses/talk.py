@@ -17,6 +17,7 @@ from appliance.dialogue.doses.writing import DoseWriter
 from appliance.domain.medicine import Dose
 from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import Pack
+from appliance.language.timing.clock_times import ClockTime
 from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark, dose_remarks
 from appliance.language.understanding.dose_words import AGO
 from appliance.language.understanding.intents import is_about_medicine
@@ -25,7 +26,7 @@ from appliance.language.words import plain
 TELLS = (DoseAct.TOOK, DoseAct.DID_NOT_TAKE)
 
 _STILL_ON_IT, _JUST_TOLD = timedelta(minutes=5), timedelta(minutes=2)
-_ANOTHER_DAY = timedelta(hours=6)  # The correction of a time this old keeps its day.
+_ANOTHER_DAY = timedelta(hours=6)  # The correction of a time this old keeps its day, and its half of the day.
 _ADDS = {"and", "not"}  # "And at eleven" is another dose.
 
 
@@ -127,7 +128,10 @@ class DoseTalk:
         other = next((dose.medicine for dose in stored if dose.medicine and not dose.due_at and not names), "")
         details = replace(remark.details, names=names, other=other, is_single=False)
         if details.clock and details.days_ago is None and self._record.now - stored[0].at > _ANOTHER_DAY:
-            details = replace(details, days_ago=(self._record.now.date() - stored[0].at.date()).days)
+            was = stored[0].at
+            halves = map(ClockTime, details.clock.readings())
+            clock = min(halves, key=ClockTime(was.hour * 60 + was.minute).distance_to)
+            details = replace(details, clock=clock, days_ago=(self._record.now.date() - was.date()).days)
         slots = [slot for slot in await self._record.slots() if slot.due_at in {dose.due_at for dose in stored}]
         again = replace(remark, act=DoseAct.TOOK, details=details, is_doubtful=False)
         self._record.note_turn(self._turn)
