@@ -159,6 +159,23 @@ def test_off_time_is_kept_at_its_own_time_from_any_talk_and_within_its_audience(
     at_home(tmp_path, scene)
 
 
+def test_off_time_and_a_dose_are_not_taken_for_each_other(tmp_path, no_crash):
+    async def scene(home):
+        await asyncio.sleep(3660)
+        await home.patient.agenda.look(home.session.alerts)
+        await home.speak_first()
+        for line in ("Yes, and I'm off at the moment.", "I froze an hour ago.", "No, at half past nine."):
+            await home.say(line)
+        period = await home.period()
+        assert [f"{each.taken_at:%H:%M}" for each in period.doses] == ["11:01"]
+        assert [f"{each.at:%H:%M} {each.kind}" for each in period.of("off", "freezing")] == [
+            "09:30 freezing",
+            "11:01 off",
+        ]
+
+    at_home(tmp_path, scene, {"medicines": [{"name": "Sinemet", "at": "11:00"}]})
+
+
 @pytest.mark.parametrize(
     ("typed", "shown"),
     [

@@ -13,6 +13,7 @@ from appliance.domain.turn import Placement, UserTurn
 from appliance.language.understanding.media_requests import MediaRequest
 from appliance.language.understanding.people import People
 from appliance.language.understanding.replies import ReplyReader
+from appliance.language.words import clause_spans
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,9 @@ def read_answer(ask: Ask, remark: Remark, replies: ReplyReader, people: People) 
         return Answer(Verdict.UNCLEAR if remark.by_name else Verdict.SILENCE, remark)
     question = " ".join(line.text for line in ask.lines[-1:])
     verdict = replies.verdict(ask.expects, question, text) if isinstance(ask.expects, YesNoKind) else None
+    if ask.expects is YesNoKind.DONE and remark.intent == "motor_state" and verdict is not Verdict.YES:
+        opening = replies.verdict(ask.expects, question, text[slice(*clause_spans(text)[0])])  # "Yes, and I'm off."
+        verdict = opening if opening is Verdict.YES else verdict
     wants_privacy = (
         bool(ask.about) and turn.is_the_patients and (remark.intent == "forget" or replies.wants_privacy(text))
     )

@@ -42,11 +42,11 @@ from appliance.language.understanding.reminder_commands import reminder_intent_i
 SKILLS: tuple[type[Skill], ...] = (
     *(
         Reminders,
+        MotorStates,
         Doses,
         Messages,
         OwnReminders,
         DoctorNote,
-        MotorStates,
         Sending,
         VoicePrintReset,
         Memory,
