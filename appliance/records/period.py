@@ -50,8 +50,9 @@ class Period:
 
     @property
     def days_on_record(self) -> list[date]:
-        changes = (each.since for each in self.regimens if each.since.date() >= self.first)
-        return [at.date() for at in (*(e.at for e in self.entries), *(d.at for d in self.doses), *self.heard, *changes)]
+        events: list[Entry | Dose | Fall] = [*self.entries, *self.doses, *self.falls]
+        moments = [*(each.at for each in events), *self.heard, *(each.since for each in self.regimens)]
+        return [at.date() for at in moments if at.date() >= self.first]
 
     def from_first_record(self) -> "Period":
         return replace(self, first=min(self.days_on_record, default=min(self.last, date.today())))

@@ -5,6 +5,7 @@ Each part has a most that it may take, so that however much there is, they all f
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 
 from appliance.domain.concern import Concern
@@ -104,7 +105,7 @@ class PageOne:
         for characters in (len(item.said), 150, 100, 50):
             if self._lines(text := item_text(item, whole_sentences(item.said, characters)), width) <= _ITEM_LINES:
                 return text
-        return f"{shortened(item.facts, 180)} {self._labels['see_in_full']}"
+        return item_text(replace(item, facts=shortened(item.facts, 180)), self._labels["see_in_full"])
 
     def _draw_regimen(self) -> None:
         labels, paper, every = self._labels, self._paper, courses(self._period)
@@ -190,9 +191,8 @@ class PageOne:
 
 
 def item_text(item: Item, said: str | None = None) -> str:
-    return (" " if item.facts.endswith("?") else ": ").join(
-        filter(None, [item.facts, item.said if said is None else said])
-    )
+    parts = filter(None, [item.facts, item.said if said is None else said])
+    return " · ".join(filter(None, [(" " if item.facts.endswith("?") else ": ").join(parts), item.warning]))
 
 
 def course_cells(course: Course, words: EntryText) -> list[Cell]:

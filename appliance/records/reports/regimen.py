@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from statistics import median
 
 from appliance.domain.medicine import Dose, DoseState, Medicine, Regimen, changes_between, name_key
@@ -12,6 +12,7 @@ from appliance.records.period import Period
 from appliance.records.reports.report_text import ReportText
 
 _LATE_MINUTES = 30
+_MARGIN = timedelta(days=2)  # A new device may be told of the doses before its first start.
 
 
 @dataclass
@@ -29,6 +30,9 @@ class Course:
     new: bool = False
     stops: bool = False
     doses: list[Dose] = field(default_factory=list)
+
+    def spans(self, at: datetime, margin: timedelta = timedelta()) -> bool:
+        return (not self.since or self.since - margin <= at) and (not self.until or at < self.until + margin)
 
 
 def courses(period: Period) -> list[Course]:
@@ -49,7 +53,8 @@ def courses(period: Period) -> list[Course]:
         own[:] = [course for course in own if not course.until or course.until.date() >= period.first]
     for dose in period.doses:
         own, at = by_name[name_key(dose.medicine)], dose.due_at or dose.at
-        if not (fitting := [c for c in own if (not c.since or c.since <= at) and (not c.until or at < c.until)]):
+        fitting = [each for each in own if each.spans(at)] or [each for each in own if each.spans(at, _MARGIN)]
+        if not fitting:
             own.insert(0, Course(dose.medicine or ""))
         (fitting or own[:1])[-1].doses.append(dose)
 

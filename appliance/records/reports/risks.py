@@ -23,12 +23,13 @@ _OTHER_CONCERNS = (
 
 @dataclass(frozen=True)
 class Item:
-    """`facts` are never cut short, and `said` may be. `more` is left for the later pages."""
+    """`facts` and `warning` are never cut, and `said` may be. `more` is left for the later pages."""
 
     at: datetime
     facts: str
     said: str = ""
     more: str = ""
+    warning: str = ""
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def wrong_dose_item(wrong: WrongDose, period: Period, words: EntryText) -> Item:
 def fall_item(fall: Fall, words: EntryText) -> Item:
     labels, (first, *again) = words.labels, fall.mentions
     denied = ", ".join(dict.fromkeys(words.day(each.told_at, short=True) for each in fall.denials))
-    facts = [_fall_date(fall, words), *[labels["fall_denied"].format(days=denied)] * bool(denied)]
+    warning = labels["fall_denied"].format(days=denied) if denied else ""
     more = [
         *(f"{labels['told_again']}, {words.moment(each.told_at)}: {_mention(each, words)}" for each in again),
         *(
@@ -143,7 +144,7 @@ def fall_item(fall: Fall, words: EntryText) -> Item:
             for each in fall.denials
         ),
     ]
-    return Item(fall.at, " · ".join(facts), _mention(first, words), "\n".join(more))
+    return Item(fall.at, _fall_date(fall, words), _mention(first, words), "\n".join(more), warning)
 
 
 def _fall_date(fall: Fall, words: EntryText) -> str:
@@ -152,8 +153,7 @@ def _fall_date(fall: Fall, words: EntryText) -> str:
         return words.moment(fall.at)
     if account.dating is Dating.FRESH:
         return words.labels["told_on"].format(day=words.day(fall.at, short=True))
-    is_one_day = account.dating is Dating.SAID and account.latest - account.earliest <= timedelta(days=1)
-    ends = [fall.at] if is_one_day else [account.earliest, account.latest]
+    ends = account.earliest, account.latest - timedelta(seconds=1)  # A day ends at the next one's midnight.
     return " – ".join(dict.fromkeys(words.day(each, short=True) for each in ends))
 
 
