@@ -23,7 +23,7 @@ from appliance.records.reports.risks import Item, Risk, risks
 
 _RISK_WIDTHS, _REGIMEN_WIDTHS = (24, 76), (18, 32, 16, 16, 18)
 _RISK_LINES, _MOST_RISKS, _MOST_ITEMS, _ITEM_LINES = 19, 9, 3, 2
-_REGIMEN_LINES, _CLUE_LINES = 11, 4
+_REGIMEN_LINES, _CLUE_LINES = 10, 4
 _SPOKEN = (EntryKind.CALL, EntryKind.CONCERN, EntryKind.MESSAGE_OUT, EntryKind.NOTE, EntryKind.CLUE, *MOTOR_STATES)
 
 
