@@ -161,9 +161,9 @@ def test_a_late_yes_is_about_the_call_and_the_form_waits(device, phone):
     carer.get_by_label("Patient").select_option("kim")
     expect(carer.locator("main").get_by_text("Anna answered").first).to_be_visible()
     tap(carer, "Open")
-    expect(carer.get_by_text("⚑ “I feel very dizzy”")).to_be_visible()
+    expect(carer.get_by_text("⚑ “I feel very dizzy”").first).to_be_visible()
     carer.reload()
-    expect(carer.get_by_text("⚑ “I feel very dizzy”")).to_be_visible()
+    expect(carer.get_by_text("⚑ “I feel very dizzy”").first).to_be_visible()
     with carer.expect_download() as download:
         tap(carer, "PDF")
     assert download.value.suggested_filename.startswith(f"kim_{time.strftime('%Y')}")

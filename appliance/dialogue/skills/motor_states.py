@@ -27,7 +27,7 @@ class MotorStates(PatientSkill):
         return talk.turn.is_the_patients and (super().takes(talk) or bool(self._correction(talk)))
 
     async def respond(self, talk: Talk) -> None:
-        """A concern in the same words has questions of its own, so then none is asked here."""
+        """A concern in the same words has questions of its own, and the patient may yet keep them private."""
         if correction := self._correction(talk):
             await talk.committed()
             return await self._move(talk, *correction)
@@ -38,10 +38,10 @@ class MotorStates(PatientSkill):
             await self.patient.events.keep(event)
         for report, event in reports:
             self._say_noted(talk, event, report.when)
-        talk.lines += talk.phrase("noted_for_doctor") if clues else []
         untimed = [(report.when, event) for report, event in reports if not report.when.is_exact]
         if talk.turn.concerns:
             return None
+        talk.lines += talk.phrase("noted_for_doctor") if clues else []
         if any(report.state is EntryKind.OFF and report.goes_on for report, _ in reports):
             await talk.offer_helper("get_someone")
         elif len(untimed) == 1 and talk.now - untimed[0][0].earliest < _WORTH_ASKING:
