@@ -55,6 +55,7 @@ class Screening:
         self.pack, self.device_name = load_pack(settings.patient.language), settings.device.name
         self.names = names_on(settings, self.pack)
         self._relations = {caregiver.name: caregiver.relation for caregiver in settings.caregivers}
+        self._medicines = [medicine.name for medicine in settings.medicines]
         self._by_rule = NeedFinder(self.pack, None, self._relations)
         self.use(Reader(self.pack, self._by_rule))
         self._undecided_hint: str | None = None  # Its words hold a concern, and may go only with an emergency.
@@ -66,7 +67,7 @@ class Screening:
 
     def use(self, reader: Reader, family_notes: Sequence[str] = ()) -> None:
         self.people = People(self._relations, family_notes, self.pack)
-        self._assessor = Assessor(reader, self.pack, self.device_name, self.people)
+        self._assessor = Assessor(reader, self.pack, self.device_name, self.people, self._medicines)
 
     def announcer(self, if_nobody: str = "nobody") -> Announcer:
         return Announcer(self.calls, self.pack.news, if_nobody)
@@ -165,6 +166,8 @@ class Screening:
         self._undecided_hint = turn.id if is_help and is_private else self._undecided_hint
         words = self._words_of(call, turn) if is_help or not is_private else ""
         known = gravest_kind(*(active.alert.about for active in self.calls.open.values()))
+        if is_help and call.is_new:
+            self.manager.note_cry(words, turn.id)
         return [
             await self.manager.call(
                 call.kind,

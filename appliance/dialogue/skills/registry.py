@@ -8,13 +8,15 @@ from appliance.dialogue.agents.team import Agents
 from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.skills.clock import Clock
-from appliance.dialogue.skills.diary import Diary
+from appliance.dialogue.skills.doctor_note import DoctorNote
+from appliance.dialogue.skills.doses import Doses
 from appliance.dialogue.skills.exercises import Exercises
 from appliance.dialogue.skills.games import Games
 from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.listening import Listening
 from appliance.dialogue.skills.memory import Memory
 from appliance.dialogue.skills.messages import Messages
+from appliance.dialogue.skills.motor_states import MotorStates
 from appliance.dialogue.skills.own_reminders import OwnReminders
 from appliance.dialogue.skills.reassurance import Reassurance
 from appliance.dialogue.skills.referral import Referral
@@ -33,15 +35,18 @@ from appliance.language.understanding.clock_questions import clock_intent_in
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
 from appliance.language.understanding.media_grammar import media_request
 from appliance.language.understanding.media_requests import Standing
+from appliance.language.understanding.motor import motor_intent_in
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reminder_commands import reminder_intent_in
 
 SKILLS: tuple[type[Skill], ...] = (
     *(
         Reminders,
+        MotorStates,
+        Doses,
         Messages,
         OwnReminders,
-        Diary,
+        DoctorNote,
         Sending,
         VoicePrintReset,
         Memory,
@@ -58,12 +63,14 @@ INTENTS = Intents(
     [clock_intent_in, reminder_intent_in],
 )
 _SOCIAL = (None, "cannot", "greeting", "thanks", "how_are_you")
-_MAY_NAME_MEDICINE = (*OwnReminders.intents, *Diary.intents, *Sending.intents, *Referral.intents)
+_MAY_NAME_MEDICINE = (*OwnReminders.intents, *DoctorNote.intents, *Sending.intents, *Referral.intents)
 
 
 def ruled_intent(text: str, pack: Pack) -> str | None:
     """A command about media comes before the cues only if it accounts for every word."""
     cued, media = INTENTS.of(text, pack), media_request(text, pack)
+    if cued in _SOCIAL and (motor := motor_intent_in(text, pack)):
+        return motor
     return media.action if media.is_sure and (media.standing is Standing.PLAIN or cued in _SOCIAL) else cued
 
 
@@ -73,6 +80,10 @@ async def intent_of(text: str, agents: Agents) -> str | None:
     if ruled not in (None, "cannot") or not text:
         return ruled
     guessed = await asyncio.to_thread(agents.reader.intent, text)
+    if guessed in Referral.intents and not is_about_medicine(text, agents.pack):
+        return (
+            ruled  # "My next appointment is at three". Without a word for medicine, only a dose's grammar may say so.
+        )
     return guessed if guessed and (guessed in _MAY_NAME_MEDICINE or not is_about_medicine(text, agents.pack)) else ruled
 
 

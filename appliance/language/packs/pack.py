@@ -14,7 +14,9 @@ from appliance.language.packs.calendar import Calendar
 from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
+from appliance.language.packs.doses import DoseWords
 from appliance.language.packs.emergencies import Emergencies
+from appliance.language.packs.events import FallWords, MotorWords
 from appliance.language.packs.hearing import HearingHints
 from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
@@ -68,10 +70,13 @@ class Pack(Part, frozen=True):
     call_replies: CallReplies
     emergencies: Emergencies
     concerns: Concerns
+    falls: FallWords
+    motor: MotorWords
     replies: Replies
     people: PeopleRules
     calendar: Calendar
     timing: TimingWords
+    doses: DoseWords
     spoken: Spoken | None = None
     phrases: dict[str, list[str]]
     news: dict[str, str]

@@ -1,11 +1,12 @@
 """One time that one thing on the schedule falls due. This shape is stored."""
 
-from datetime import date, datetime
+from datetime import date, datetime, time
 from enum import StrEnum
 
 import apsw
 from pydantic import BaseModel, Field
 
+from appliance.domain.medicine import name_key
 from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
 from appliance.records.store.utterances import store_utterance, utterance_with
@@ -16,25 +17,46 @@ class Standing(StrEnum):
     SPOKEN = "spoken"
     DONE = "done"
     MISSED = "missed"
+    VOID = "void"  # Never listed: it fell due before it was on the schedule, or what it held was taken back.
 
 
 class ScheduledEvent(BaseModel):
-    """`due` is local time with no offset, so the hour that daylight saving repeats holds each occasion once."""
+    """`due` is local time with no offset, so the hour that daylight saving repeats holds each occasion once.
+
+    `name` is that of one of the card's medicines, whose `reminder` the device has worded. `entry` is the key of what it
+    came from, and `times` are all that that had then, by which a dose that was moved is told from one that was added.
+    """
 
     due: datetime
     form: str | None = None
     reminder: str | None = None
     medicine: bool = False
+    name: str | None = None
+    entry: str | None = None
+    times: tuple[time, ...] = ()
     alert_if_missed: bool = False
     standing: Standing = Standing.WAITING
     spoken_at: datetime | None = None
+    asked_again_at: datetime | None = None
     confirmed_at: datetime | None = None
     reply: Utterance | None = Field(default=None, exclude=True)
     interview: str | None = None
 
     @property
     def subject(self) -> str:
+        if self.name:
+            return f"medicine:{name_key(self.name)}"
         return f"form:{self.form.lower()}" if self.form else f"reminder:{self.reminder}"
+
+    @property
+    def medicine_name(self) -> str | None:
+        return self.name or self.reminder
+
+    @property
+    def last_asked(self) -> float:
+        """As a timestamp."""
+        moment = self.asked_again_at or self.spoken_at
+        return moment.timestamp() if moment else float("-inf")
 
     @property
     def open(self) -> bool:
@@ -55,7 +77,7 @@ class ScheduledEventLog:
 
             query = "SELECT content, utterance_id FROM occasions WHERE patient_id = ? AND due BETWEEN ? AND ?"
             found = db.execute(f"{query} ORDER BY due", (self._patient, first.isoformat(), f"{last}T24")).fetchall()
-            return self._database.readable(event, found)
+            return [each for each in self._database.readable(event, found) if each.standing is not Standing.VOID]
 
         return await self._database.run(read)
 
