@@ -104,6 +104,11 @@ en I forgot to tell you I took my tablet at seven => 07:00/07:00
 en It was half eleven when I took my tablet => 11:00/11:30
 en I took my tablet yesterday evening at seven | No, at eight => 19:00/20:00
 en I took my tablet at eleven | What time is it? | At twelve => 11:00/11:00
+en I took my tablet at eleven with a sip of tea => 11:00/11:00
+en Could you note that I took my tablet at eleven? => 11:00/11:00
+en Sinemet at eleven | Yes => 11:00/11:00
+en They offered me a job in Leeds when I was twenty | I took it | No =>
+en I took Sinemet for my tremor | Years ago =>
 en I think I took my tablet =>
 en I haven't taken my tablet yet =>
 en 13:40 I've just taken my tablet | No | Yes => 11:00/13:40
@@ -166,6 +171,7 @@ def test_a_late_reply_to_a_reminder_is_heard_without_the_devices_name(spoken, wo
         ([2, "I've taken my tablets but not the aspirin"], ["Sinemet 11:00/11:02"]),
         ([2, "I've just taken my tablet", "The aspirin"], ["Aspirin 11:00/11:02"]),
         ([2, "I've just had a paracetamol"], ["Paracetamol -/11:02"]),
+        ([2, "I needed a paracetamol, so I took one just now"], ["Paracetamol -/11:02"]),
         ([15, "Yes", "Ten minutes ago"], ["Sinemet 11:00/11:05", "Aspirin 11:00/11:05"]),
     ],
 )

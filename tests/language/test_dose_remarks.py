@@ -15,7 +15,7 @@ def cases(table):
 NO_DOSE = """
 en My next appointment is at three|I took the dog out|I had my lunch at one|My husband took his tablets
 en I take my tablets at eight|I took a look at my pills|I had my tablets changed|I should have taken my tablet
-en Tom took a tablet|I took a taxi
+en I've had three children|I hurt my leg last year, and I took steroids|Tom took a tablet|I took a taxi
 en I took those tablets for years|I've had enough of these tablets|What time is it?|how long to go|Have I had lunch?
 fr J'ai pris le train de onze heures|J'ai pris mon petit déjeuner|Mon mari a pris ses cachets
 fr J'aurais dû prendre mon cachet
@@ -32,7 +32,9 @@ NOT_ROUTINE = """
 en I took all my tablets|I took some pills|I took pills ten minutes ago|I took twenty tablets|I took 30 of my tablets
 en I took an overdose|I've taken the whole lot|I swallowed Domestos|I took my tablet and I can't breathe|I took six
 en I'm going to take all my tablets|I took my tablets. All of them.|I took my tablets twice|I'm not taking my tablets
-en I'm going to take the sleeping pills|I'm going to take pills
+en I'm going to take the sleeping pills|I'm going to take pills|I took my tablets with a bottle of gin
+en I took the night ones this morning|I've had tomorrow's tablets as well
+de Insulin drin, nichts gegessen, jetzt verschwimmt alles
 fr J'ai avalé des cachets|J'ai pris tous mes comprimés|J'ai pris une surdose
 de Ich habe Tabletten genommen|Ich habe alle Tabletten genommen|Ich habe eine Überdosis genommen
 it Ho preso delle pastiglie|Ho preso tutte le pastiglie|Ho preso venti pastiglie

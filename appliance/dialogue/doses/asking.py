@@ -23,13 +23,14 @@ class DoseQuestions:
         return await self._ask(Ask(lines, YesNoKind.CHECK, lines, careful=True))
 
     async def when(self, lines: list[Line]) -> DoseRemark | None:
-        """A time, a part of the day, or that they do not know."""
+        """A time, a part of the day, that it was long ago, or that they do not know."""
 
         def says_when(remark: DoseRemark) -> bool:
             details = remark.details
             is_of_time = details.is_timed or details.period or details.is_earlier or details.count
             is_plain = is_of_time and not (remark.is_doubtful or remark.is_question)
-            return bool(is_plain or remark.is_unsure) and not (
+            is_old = remark.is_long_ago and not details.is_timed
+            return bool((is_plain and not remark.is_long_ago) or remark.is_unsure or is_old) and not (
                 remark.act and not remark.is_weak and not details.is_timed
             )
 
@@ -53,7 +54,11 @@ class DoseQuestions:
         def read(remark: Remark) -> DoseRemark | None:
             found = dose_remarks(remark.turn.text, self._talk.pack, self._record.names)
             is_for_another = remark.turn.need or (remark.is_a_request and not any(each.act for each in found))
-            told = (each for each in found if (each.is_fragment or each.act is DoseAct.TOOK) and not is_for_another)
+            told = (
+                each
+                for each in found
+                if (each.is_fragment or each.is_long_ago or each.act is DoseAct.TOOK) and not is_for_another
+            )
             return next(filter(fits, told), None)
 
         answer = await self._ask(Ask(lines, Kind.OPEN, again, careful=True, claims=lambda each: bool(read(each))))

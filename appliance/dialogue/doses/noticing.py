@@ -56,7 +56,11 @@ def _remarks(turn: UserTurn, patient: PatientState) -> list[DoseRemark]:
     text = without_name(turn.whole_text, patient.settings.device.name, pack) or turn.whole_text
     found, every = remarks_in(text, record, pack, is_aside=True), dose_remarks(text, pack, record.names)
     if is_about_medicine(turn.asked, pack):  # "I took it at eight", but not "yes, I've taken them".
-        found += [each for each in every if each.act is DoseAct.TOOK and each.details.is_timed and each not in found]
+        found += [
+            each
+            for each in every
+            if each.act is DoseAct.TOOK and each.details.is_timed and each.is_weak and each not in found
+        ]
     if Concern.WRONG_DOSE in turn.concerns:
         is_not_yet = any(each.act in (DoseAct.WILL_TAKE, DoseAct.ASKS_IF_TAKEN) for each in every) or asks(text, pack)
         told = [each for each in every if each.act is DoseAct.TOOK]

@@ -18,6 +18,7 @@ from appliance.domain.medicine import Dose
 from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import Pack
 from appliance.language.timing.clock_times import ClockTime
+from appliance.language.understanding.dose_clauses import VERBS
 from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark, dose_remarks
 from appliance.language.understanding.dose_words import AGO
 from appliance.language.understanding.intents import is_about_medicine
@@ -38,6 +39,8 @@ def remarks_in(text: str, record: DoseRecord, pack: Pack, *, is_aside: bool = Fa
 
     def is_meant(remark: DoseRemark) -> bool:
         is_of_taking = "had" not in remark.kinds and remark.act is not DoseAct.WILL_TAKE
+        if is_aside and remark.act is DoseAct.TOOK and _may_be_history(remark):
+            return False
         if not remark.is_weak or is_on_it:
             return True
         if is_aside:
@@ -53,6 +56,13 @@ def remarks_in(text: str, record: DoseRecord, pack: Pack, *, is_aside: bool = Fa
     if record.now.timestamp() - max(asked, default=0) <= _JUST_TOLD.total_seconds() and not is_aside:
         found = tuple(_as_a_yes(each) or each for each in found)
     return [each for each in found if each.act and is_meant(each)]
+
+
+def _may_be_history(remark: DoseRemark) -> bool:
+    """As a form's answers often are: "I took some Advil", "They gave me some pills", "Sinemet at eight"."""
+    details = remark.details
+    is_their_own = details.names or not (details.other or details.is_unnamed or "many" in remark.kinds)
+    return remark.kinds.isdisjoint((*VERBS, "latest")) or not (details.is_of_these_days or is_their_own)
 
 
 def _as_a_yes(remark: DoseRemark) -> DoseRemark | None:

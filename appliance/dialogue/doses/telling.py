@@ -88,8 +88,9 @@ class Telling:
                 return self._words.say_on_record(likely.taken)
             if not moment.is_to_come:
                 await self._store(due or self._surely(self._match(None)), None)
-            is_answered, at = await self._ask_when(moment, likely)
-            if moment.is_to_come and not is_answered:
+            is_a_dose, at = await self._ask_when(moment, likely)
+            if not is_a_dose:
+                await self._writer.replace([])
                 return self._talk.say("dose_not_noted")
         match = Match((due,)) if due and (not at or abs(at - due.due_at) <= USUAL) else self._match(at)
         await self._store(self._surely(match), at)
@@ -140,23 +141,20 @@ class Telling:
         return now if due.open and (is_now or now.timestamp() - asked <= _JUST_DUE.total_seconds()) else None
 
     async def _ask_when(self, moment: Moment, due: Round | None) -> tuple[bool, datetime | None]:
-        """Whether they answered, and with which time. One that is still in doubt is asked about once more."""
+        """Whether there is a dose to store, and its time. One that is still in doubt is asked about once more."""
         for _ in range(2):
             if not (reply := await self._ask.when(self._when_question(moment))):
-                return False, None
-            said = reply.details
+                break
+            if not (said := reply.details).is_timed and (reply.is_unsure or reply.is_long_ago):
+                return not reply.is_long_ago, None
             self._details = replace(
                 self._details.at_the_time_of(said if said.is_timed else self._details),
                 period=said.period or self._details.period,
-                days_ago=said.days_ago if (self._details.days_ago or 0) <= 0 else self._details.days_ago,
+                days_ago=(1 if self._details.days_ago == 1 else None) if said.days_ago is None else said.days_ago,
             )
-            if reply.is_unsure and not said.is_timed:
-                break
-            if (moment := self._moment()).at or (said.is_on_time and due):
-                return True, moment.at or self._unsaid_time(due)
-            if moment == Moment():
-                break
-        return not moment.is_to_come or bool(reply and reply.is_unsure), None
+            if (moment := self._moment()).at or moment == Moment():
+                return True, moment.at or (self._unsaid_time(due) if said.is_on_time else None)
+        return not moment.is_to_come, None
 
     def _when_question(self, moment: Moment) -> list[Line]:
         if moment.is_to_come:

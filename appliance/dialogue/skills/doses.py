@@ -1,6 +1,7 @@
 """Telling of a dose, and asking about one. See `dialogue/doses/`."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.patient_state import PatientState
@@ -9,6 +10,7 @@ from appliance.dialogue.doses.talk import DoseTalk, correction_in, remarks_in
 from appliance.dialogue.skills.skill import PatientSkill
 from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark
 
+_SMALL_TALK_AFTER = timedelta(seconds=30)
 _YIELDING = (None, "cannot", "greeting", "thanks", "how_are_you", "next_medicine")
 
 
@@ -16,9 +18,9 @@ def as_about_doses(remark: Remark, patient: PatientState, ruled: str | None) -> 
     """A `ruled` request keeps its skill, unless all its words ask about a dose: "Remind me when I took it"."""
     text, record, pack = remark.turn.text, patient.doses, patient.pack
     found = remarks_in(text, record, pack)
-    is_a_question = any(each.act is DoseAct.ASKS_IF_TAKEN and not each.has_more for each in found)
-    is_taken = (remark.intent == "send_message" and remark.is_a_request) or not (ruled in _YIELDING or is_a_question)
-    if is_taken or not (found or _correction(text, patient)):
+    is_a_question = any(each.act is DoseAct.ASKS_IF_TAKEN and each.is_question and not each.has_more for each in found)
+    is_free = ruled in _YIELDING and not (remark.intent == "send_message" and remark.is_a_request)
+    if not (is_free or is_a_question) or not (found or _correction(text, patient)):
         return remark
     return replace(remark, intent="dose", is_a_request=bool(found))
 
@@ -40,4 +42,12 @@ class Doses(PatientSkill):
         elif talk.turn.is_the_patients and (correction := _correction(talk.text, self.patient)):
             await DoseTalk(talk, record).correct(correction)
         else:
-            await DoseTalk(talk, record).take(remarks_in(talk.text, record, talk.pack))
+            remarks = remarks_in(talk.text, record, talk.pack)
+            if self._may_answer_small_talk(talk):
+                remarks = [replace(each, is_doubtful=True) if each.is_weak else each for each in remarks]
+            await DoseTalk(talk, record).take(remarks)
+
+    def _may_answer_small_talk(self, talk: Talk) -> bool:
+        """ "I took it" may be of a job, or a bus."""
+        is_asked = any(each.reply.endswith("?") for each in talk.history[-1:])
+        return talk.turn.in_talk and is_asked and self.patient.doses.since_last_talk() > _SMALL_TALK_AFTER

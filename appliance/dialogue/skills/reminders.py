@@ -36,7 +36,7 @@ def answers_a_reminder(turn: UserTurn, patient: PatientState) -> bool:
     is_recent = patient.now().timestamp() - unconfirmed[-1].last_asked <= _UNADDRESSED_YES_SECONDS
     told = (each for each in remarks_in(turn.text, patient.doses, patient.pack) if each.act is DoseAct.TOOK)
     return (
-        (any(each.medicine for each in unconfirmed) and any(not each.is_doubtful for each in told))
+        (any(each.medicine for each in unconfirmed) and any(map(_is_plainly_a_dose, told)))
         or _says_done(turn.text, patient.pack)
         or (is_recent and _is_a_yes(turn.text, patient.pack) and _is_last_subject(unconfirmed[-1], patient))
     )
@@ -142,6 +142,10 @@ class Reminders(PatientSkill):
     async def _slots(self, events: Sequence[ScheduledEvent]) -> list[Slot]:
         due = {(event.due, event.subject) for event in events}
         return [slot for slot in await self.patient.doses.slots() if (slot.event.due, slot.event.subject) in due]
+
+
+def _is_plainly_a_dose(remark: DoseRemark) -> bool:
+    return not remark.is_doubtful and (not remark.is_weak or "took" in remark.kinds)
 
 
 def _as_taken(remark: DoseRemark, *, is_late: bool) -> DoseRemark:

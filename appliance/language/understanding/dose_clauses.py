@@ -7,7 +7,7 @@ from appliance.language.understanding.dose_words import UNKNOWN, Piece
 
 VERBS = ("took", "had", "take", "missed")
 
-_EMPTY = ("idle", "request", "thing", "joint", "me")
+_EMPTY = ("idle", "request", "note", "thing", "joint", "me")
 _OPENS_A_QUESTION = ("when", "what", "inverted", "request")
 
 

@@ -42,6 +42,10 @@ class DoseDetails:
     def is_timed(self) -> bool:
         return bool(self.clock or self.ago is not None or self.is_on_time)
 
+    @property
+    def is_of_these_days(self) -> bool:
+        return bool(self.is_timed or self.due or self.period or self.days_ago is not None or self.mistake)
+
     def at_the_time_of(self, other: "DoseDetails") -> "DoseDetails":
         days_ago = self.days_ago if other.days_ago is None else other.days_ago
         timed = replace(self, clock=other.clock, ago=other.ago, is_on_time=other.is_on_time, days_ago=days_ago)

@@ -41,6 +41,11 @@ class DoseRemark:
     kinds: frozenset[str] = frozenset()
 
     @property
+    def is_long_ago(self) -> bool:
+        """Or a habit, and so no dose of today's or yesterday's."""
+        return not self.kinds.isdisjoint(("habit", "weekday"))
+
+    @property
     def is_fragment(self) -> bool:
         return self.act is None and self.kinds.isdisjoint((*VERBS, "habit", "unreal", "someone", "weekday"))
 
@@ -55,21 +60,28 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
 
     def is_ordinary(remark: DoseRemark) -> bool:
         details, kinds = remark.details, remark.kinds
-        if remark.has_more or details.mistake or details.is_odd or (details.count or 1) > _USUAL_COUNT:
+        if details.mistake or details.is_odd or "missed" in kinds or (details.count or 1) > _USUAL_COUNT:
             return False
+        is_many = "many" in kinds and not details.due
         if "sort" in kinds and "plural" in kinds and (details.other or details.is_unnamed):  # "The sleeping pills".
             return False
         if remark.act is DoseAct.TOOK:
             is_theirs = not details.has_noun or details.due or details.period or "own" in kinds
-            has_stray_number = "number" in kinds and details.is_earlier and not details.count
-            return bool(is_theirs and not has_stray_number and ("many" not in kinds or details.due))
+            has_stray_number = "number" in kinds and details.is_earlier and not (details.count or details.due)
+            return bool(is_theirs and not has_stray_number and not is_many)
         if remark.act is None:
             return bool(details.names or details.other) and kinds <= _ONLY_A_NAME
         if remark.act is DoseAct.WILL_TAKE:
-            return "many" not in kinds and not remark.is_weak and ("own" in kinds or not details.has_noun)
+            return not is_many and not remark.is_weak and ("own" in kinds or not details.has_noun)
         return "yet" in kinds if remark.act is DoseAct.DID_NOT_TAKE else not remark.is_weak or "latest" in kinds
 
-    return bool(remarks := dose_remarks(text, pack, names)) and all(map(is_ordinary, remarks))
+    if not (remarks := dose_remarks(text, pack, names)) or any(each.has_more for each in remarks):
+        return False
+    pieces = pieces_of(text, pack, names)
+    is_of_one_time = len({each.period for each in pieces if each.period}) <= 1  # "My night ones this morning".
+    is_denied = any(each.is_a("not", "save") for each in pieces) and remarks[0].act is DoseAct.TOOK
+    is_all_read = not any(each.is_a(UNKNOWN) or (each.days_ago or 0) < 0 for each in pieces)
+    return is_all_read and is_of_one_time and not is_denied and all(map(is_ordinary, remarks))
 
 
 @lru_cache(maxsize=4)  # Several parts of a turn ask.
@@ -77,13 +89,29 @@ def _remarks(text: str, code: str, names: tuple[str, ...]) -> tuple[DoseRemark, 
     pack = load_pack(code)
     clauses = clauses_of(pieces_of(text, pack, names), is_question=text.rstrip().endswith("?"))
     read = [list(_read(pieces, pack, is_question=is_question)) for pieces, is_question in clauses]
+    for place, some in enumerate(read):
+        some[:] = [
+            _with_antecedent(remark, [each for pieces, _ in clauses[:place] for each in pieces]) for remark in some
+        ]
     found = [remark for some in read for remark in some if remark.act or len(read) == 1]
+    if any(piece.is_a("habit", "weekday") for pieces, _ in clauses for piece in pieces):  # It may all be long ago.
+        found = [each for each in found if each.act is not DoseAct.TOOK or each.details.is_of_these_days]
     is_about_medicine = any(is_medicine(piece) for pieces, _ in clauses for piece in pieces)
     has_more = not all(any(remark.act for remark in some) for some in read) and len(read) > 1
     return tuple(
         replace(each, has_more=each.has_more or has_more, is_weak=each.is_weak and not is_about_medicine)
         for each in found
     )
+
+
+def _with_antecedent(remark: DoseRemark, earlier: Sequence[Piece]) -> DoseRemark:
+    """ "I needed a paracetamol, so I took one" is of no other medicine."""
+    last = [each for each in earlier if each.is_a(NAME, DRUG, "sort") and not each.is_a("link")][-1:]
+    if not (remark.is_weak and remark.act and last):
+        return remark
+    named = details_of(last, (), is_fragment=True)
+    details = replace(remark.details, names=named.names, other=named.other, is_levodopa=named.is_levodopa)
+    return replace(remark, details=replace(details, is_unnamed=not (named.names or named.other)))
 
 
 def _read(pieces: list[Piece], pack: Pack, *, is_question: bool) -> Iterator[DoseRemark]:
@@ -94,17 +122,24 @@ def _read(pieces: list[Piece], pack: Pack, *, is_question: bool) -> Iterator[Dos
     is_question |= any(each.is_a("what") and not each.is_a("thing") for each in pieces) or bool(
         opening and opening.is_a("what")
     )
+    is_question &= not ({"request", "note"} <= kinds and kinds.isdisjoint(("whether", "when")))
     act, strays = _act(kinds, pieces, is_question=is_question), _strays(pieces)
-    if act in (DoseAct.TOOK, DoseAct.DID_NOT_TAKE) and _is_of_something_else(pieces, strays, kinds, pack):
+    has_a_verb = not kinds.isdisjoint((*VERBS, "latest"))
+    if (
+        act in (DoseAct.TOOK, DoseAct.DID_NOT_TAKE)
+        and has_a_verb
+        and _is_of_something_else(pieces, strays, kinds, pack)
+    ):
         return
+    has_more = any(each.is_a(UNKNOWN) for each in (*pieces, *left_out))
     parts = _parts(pieces) if act is DoseAct.TOOK else [pieces]
     for details in _shared([details_of(part, left_out, is_fragment=act is None) for part in parts]):
         is_weak = not (details.names or details.other or details.due or details.has_noun)
         is_weak &= not any(_is_that_of_a_period(*pair) for pair in pairwise(pieces))
         if act and is_weak and (strays or not _may_stand_alone(act, kinds, details)):
             continue
-        is_doubtful = bool(strays) or "unsure" in kinds
-        yield DoseRemark(act, details, is_question, is_doubtful, is_weak, "unsure" in kinds, UNKNOWN in kinds, kinds)
+        is_doubtful = bool(strays) or "unsure" in kinds or (act is DoseAct.TOOK and not has_a_verb)
+        yield DoseRemark(act, details, is_question, is_doubtful, is_weak, "unsure" in kinds, has_more, kinds)
 
 
 def _overruled(pieces: Sequence[Piece]) -> set[str]:
@@ -128,7 +163,8 @@ def _may_stand_alone(act: DoseAct, kinds: frozenset[str], details: DoseDetails) 
     """With no word for medicine: "I've taken it", but not "I've had lunch" or "What time is it?"."""
     has_thing = not kinds.isdisjoint(("thing", "number"))
     if act is DoseAct.ASKS_WHEN_DUE:
-        return has_thing and not kinds.isdisjoint(("coming", "take"))
+        is_of_themselves = {"when", "coming", "inverted"} <= kinds  # "When am I due again?"
+        return is_of_themselves or (has_thing and not kinds.isdisjoint(("coming", "take")))
     if act is DoseAct.ASKS_IF_TAKEN and kinds.isdisjoint(VERBS):
         return has_thing
     return has_thing or not (details.period or "own" in kinds or ("had" in kinds and "latest" not in kinds))
@@ -152,12 +188,16 @@ def _act(kinds: frozenset[str], pieces: Sequence[Piece], *, is_question: bool) -
     if is_asked and ("when" in kinds or ("coming" in kinds and not (is_more and "take" in kinds))):
         return DoseAct.ASKS_WHEN_DUE
     means_to = "take" in kinds and (kinds & {"will", "now"} or is_more) and kinds.isdisjoint(("not", "what"))
+    is_a_note = any(map(is_medicine, pieces)) and any(map(has_time, pieces)) and not is_asked  # "Sinemet at eight."
+    if is_a_note and kinds.isdisjoint(("take", "will", "coming", "not", "yet")):
+        return DoseAct.TOOK
     return DoseAct.WILL_TAKE if means_to else None
 
 
 def _with_odd_names(pieces: list[Piece], pack: Pack) -> list[Piece]:
     """An unknown word that stands where a medicine would, and looks like one's name or says which sort it is."""
     has_object, marked = any(each.is_a("noun", NAME, DRUG) for each in pieces), list(pieces)
+    is_had = any(each.is_a("had") for each in pieces)  # "I had three children."
     unknown = [place for place, each in enumerate(pieces) if each.is_a(UNKNOWN)]
     for place in unknown if len(unknown) == 1 else unknown[:0]:
         word, before, after = pieces[place].said, pieces[max(place - 1, 0)], pieces[place + 1 : place + 2]
@@ -165,7 +205,7 @@ def _with_odd_names(pieces: list[Piece], pack: Pack) -> list[Piece]:
         looks_like_one = is_a_name or re.fullmatch(rf"\w{{3,}}({'|'.join(pack.doses.drug_endings)})", word.lower())
         is_object_here = place > 0 and not pieces[place].gap and before.is_a("own", "took", "number", "now", "me")
         is_sort = any(each.is_a("noun", "strength") and not each.gap for each in after)
-        if is_object_here and (is_sort or (looks_like_one and not has_object)):
+        if is_object_here and (is_sort or (looks_like_one and not has_object and not is_had)):
             marked[place] = replace(pieces[place], kinds=frozenset({DRUG, "odd"}))
     return marked
 

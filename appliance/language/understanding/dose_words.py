@@ -18,6 +18,7 @@ UNKNOWN, NAME, DRUG, CLOCK, LENGTH, AGO, AHEAD = "unknown", "name", "drug", "clo
 
 _OF_TIMING = ("and", "or", "only", "correction", "number", "unit", "day", "days_ago", "today_at", "weekday")
 _PERIODS = ("period", "bare_period", "meal", "today_at")
+_ENDING = re.compile(r"(?<=\w{4})[aeos]$")
 _SAME_NAME, _SHORTEST_NAME, _MOST_NAME_WORDS = 0.85, 4, 3
 
 
@@ -50,7 +51,24 @@ def pieces_of(text: str, pack: Pack, names: Sequence[str]) -> list[Piece]:
         piece, end = max(found, key=lambda each: each[1], default=(_unknown(words, at, pack), at + 1))
         pieces.append(replace(piece, said=words.said(at, end), gap=_gap_before(words, at)))
         at = end
-    return pieces
+    return _without_food(pieces)
+
+
+def _without_food(pieces: list[Piece]) -> list[Piece]:
+    """ "With a sip of tea" says nothing of the dose. Elsewhere those words are as unknown as any."""
+    kept: list[Piece] = []
+    for piece in pieces:
+        lead = next((place for place in reversed(range(len(kept))) if not _may_lead_to_food(kept[place])), None)
+        if piece.is_a("food") and lead is not None and kept[lead].is_a("along_with"):
+            kept[lead:] = [replace(kept[lead], kinds=frozenset({"along_with", "idle"}))]
+        else:
+            is_unknown = piece.kinds <= {"food", "along_with"}
+            kept.append(replace(piece, kinds=piece.kinds | {UNKNOWN}) if is_unknown else piece)
+    return kept
+
+
+def _may_lead_to_food(piece: Piece) -> bool:
+    return piece.is_a("own", "idle", "and") and not piece.is_a("along_with")
 
 
 def likeness(said: str, name: str, pack: Pack) -> float:
@@ -94,6 +112,8 @@ def _names(words: Words, at: int, spellings: Sequence[tuple[str, str]], pack: Pa
         if not found and is_odd and not any(pack.talk.medicine.fullmatch(words.word(n)) for n in range(at, end)):
             alike = (each for each in spellings if abs(len(heard) - len(each[1])) <= 2)
             found = [name for name, each in alike if SequenceMatcher(None, heard, each).ratio() >= _SAME_NAME]
+        if not found and end == at + 1:  # "Paracetamolo", "aspirins".
+            found = [name for name, each in spellings if _ENDING.sub("", heard) == _ENDING.sub("", each)]
         whole = [name for name in found if _spellings(name, pack)[0] == heard]
         if found:
             yield Piece(frozenset({NAME}), "", names=tuple(dict.fromkeys(whole or found))), end
