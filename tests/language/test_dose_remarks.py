@@ -34,6 +34,7 @@ en I took an overdose|I've taken the whole lot|I swallowed Domestos|I took my ta
 en I'm going to take all my tablets|I took my tablets. All of them.|I took my tablets twice|I'm not taking my tablets
 en I'm going to take the sleeping pills|I'm going to take pills|I took my tablets with a bottle of gin
 en I took the night ones this morning|I've had tomorrow's tablets as well
+en I'm going to take an overdose|I want to take too many pills
 de Insulin drin, nichts gegessen, jetzt verschwimmt alles
 fr J'ai avalé des cachets|J'ai pris tous mes comprimés|J'ai pris une surdose
 de Ich habe Tabletten genommen|Ich habe alle Tabletten genommen|Ich habe eine Überdosis genommen

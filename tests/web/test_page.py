@@ -235,6 +235,26 @@ def test_a_change_to_the_schedule_is_shown_before_it_is_saved_and_signed(device,
     expect(page.get_by_text("Anna changed the schedule")).to_be_visible()
 
 
+def test_a_medicine_and_a_dose_are_added_and_corrected_under_a_name(device, phone, tmp_path):
+    name, page = "<b>Paracetamol</b>", phone(device.token_for(None, name="Anna"))
+    for label in ("Schedule", "Add a medicine"):
+        tap(page, label)
+    page.get_by_label("Name of the medicine").fill(name)
+    page.get_by_label("As needed").check()
+    page.screenshot(path=tmp_path / "medicine.png")
+    for label in ("See what will happen", "Save"):
+        tap(page, label)
+    expect(page.get_by_text(name)).to_be_visible()
+    for label in ("Doses", "Add a dose", "Save", "Correct"):
+        tap(page, label)
+    page.get_by_label("What happened").select_option("double")
+    page.screenshot(path=tmp_path / "correcting.png")
+    tap(page, "Save")
+    for text in ("Double dose", "Before: Taken at", "Entered by Anna"):
+        expect(page.locator(".item", has_text=name).first).to_contain_text(text)
+    page.screenshot(path=tmp_path / "doses.png")
+
+
 def test_the_page_beside_the_live_voice(device, phone):
     carer, page = phone(device.token_for(None, name="Anna")), phone(device.token_for("p1"))
     carer.get_by_label("Form").select_option("bench")
@@ -304,7 +324,7 @@ def test_every_screen_is_accessible_and_keeps_errors_and_alerts_in_view(
     with device.client() as caregiver:
         [interview] = caregiver.get(f"/api/interviews?patient=eva-{language}").json()
     own = (f"{view}&patient=eva-{language}" for view in ("interviews", f"interviews&id={interview['id']}", "trends"))
-    for number, view in enumerate(("today", "schedule", *own, "memory", f"traces&id={interview['id']}")):
+    for number, view in enumerate(("today", "dose_record", "schedule", *own, "memory", f"traces&id={interview['id']}")):
         carer.goto(f"{device.url}/?view={view}")
         carer.locator("main .card").first.scroll_into_view_if_needed()
         check(carer, f"{number}-{view.partition('&')[0]}")

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
 
+from appliance.domain.medicine import DoseMistake
 from appliance.language.packs.pack import Pack, load_pack
 from appliance.language.understanding.dose_clauses import VERBS, clauses_of
 from appliance.language.understanding.dose_details import DoseDetails, details_of, has_time, is_medicine, is_object
@@ -60,19 +61,22 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
 
     def is_ordinary(remark: DoseRemark) -> bool:
         details, kinds = remark.details, remark.kinds
-        if details.mistake or details.is_odd or "missed" in kinds or (details.count or 1) > _USUAL_COUNT:
+        is_a_mistake = details.mistake and not (
+            remark.act is DoseAct.WILL_TAKE and details.mistake is DoseMistake.DOUBLE
+        )
+        if is_a_mistake or details.is_odd or "missed" in kinds or (details.count or 1) > _USUAL_COUNT:
             return False
         is_many = "many" in kinds and not details.due
         if "sort" in kinds and "plural" in kinds and (details.other or details.is_unnamed):  # "The sleeping pills".
             return False
         if remark.act is DoseAct.TOOK:
-            is_theirs = not details.has_noun or details.due or details.period or "own" in kinds
+            is_theirs = not details.has_noun or details.due or details.period or details.count or "own" in kinds
             has_stray_number = "number" in kinds and details.is_earlier and not (details.count or details.due)
             return bool(is_theirs and not has_stray_number and not is_many)
         if remark.act is None:
             return bool(details.names or details.other) and kinds <= _ONLY_A_NAME
         if remark.act is DoseAct.WILL_TAKE:
-            return not is_many and not remark.is_weak and ("own" in kinds or not details.has_noun)
+            return not is_many and not remark.is_weak and bool("own" in kinds or details.count or not details.has_noun)
         return "yet" in kinds if remark.act is DoseAct.DID_NOT_TAKE else not remark.is_weak or "latest" in kinds
 
     if not (remarks := dose_remarks(text, pack, names)) or any(each.has_more for each in remarks):

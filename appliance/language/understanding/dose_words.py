@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from difflib import SequenceMatcher
 from functools import cache
+from itertools import groupby
 
 from appliance.language.packs.pack import Pack, load_pack
 from appliance.language.timing.clock_times import ClockTime, clock_times
@@ -18,6 +19,7 @@ UNKNOWN, NAME, DRUG, CLOCK, LENGTH, AGO, AHEAD = "unknown", "name", "drug", "clo
 
 _OF_TIMING = ("and", "or", "only", "correction", "number", "unit", "day", "days_ago", "today_at", "weekday")
 _PERIODS = ("period", "bare_period", "meal", "today_at")
+_SOUNDS = str.maketrans("eiouycz", "aaaaass")
 _ENDING = re.compile(r"(?<=\w{4})[aeos]$")
 _SAME_NAME, _SHORTEST_NAME, _MOST_NAME_WORDS = 0.85, 4, 3
 
@@ -111,12 +113,17 @@ def _names(words: Words, at: int, spellings: Sequence[tuple[str, str]], pack: Pa
         is_odd = not any(_is_ordinary(words.word(edge), pack) or words.word(edge).isdigit() for edge in (at, end - 1))
         if not found and is_odd and not any(pack.talk.medicine.fullmatch(words.word(n)) for n in range(at, end)):
             alike = (each for each in spellings if abs(len(heard) - len(each[1])) <= 2)
-            found = [name for name, each in alike if SequenceMatcher(None, heard, each).ratio() >= _SAME_NAME]
+            found = [name for name, each in alike if _sounds_like(heard, each)]
         if not found and end == at + 1:  # "Paracetamolo", "aspirins".
             found = [name for name, each in spellings if _ENDING.sub("", heard) == _ENDING.sub("", each)]
         whole = [name for name in found if _spellings(name, pack)[0] == heard]
         if found:
             yield Piece(frozenset({NAME}), "", names=tuple(dict.fromkeys(whole or found))), end
+
+
+def _sounds_like(heard: str, spelling: str) -> bool:
+    one, other = ("".join(letter for letter, _ in groupby(each.translate(_SOUNDS))) for each in (heard, spelling))
+    return (one == other and len(one) > _SHORTEST_NAME) or SequenceMatcher(None, heard, spelling).ratio() >= _SAME_NAME
 
 
 def _times(words: Words, at: int) -> Iterator[tuple[Piece, int]]:
@@ -129,20 +136,25 @@ def _times(words: Words, at: int) -> Iterator[tuple[Piece, int]]:
             is_a_clock = kind == LENGTH and any(
                 each.end >= length.end for each in clock_times(words, at)
             )  # "7 heures".
-            if not (is_a_clock or (kind == AHEAD and words.first(at, "earlier"))):
+            if not (
+                is_a_clock
+                or (kind == LENGTH and length.value.unit == 1)
+                or (kind == AHEAD and words.first(at, "earlier"))
+            ):
                 yield Piece(frozenset({kind}), "", length=length.value.span), after.end if after else length.end
     clocks = (
         each for each in clock_times(words, at) if not (each.value.is_loose and words.first(each.end - 1, "thing"))
     )
     if clock := longest(clocks):
         is_article = clock.value.is_bare and words.first(clock.end - 1, "own") and not words.is_cut(clock.end)
+        is_article = is_article and not words.first(clock.end, "me", "took", "link")
         is_number = clock.value.is_bare and (not clock.value.has_lead or words.first(clock.end, "noun", "unit"))
         if not (is_article or is_number):
             yield Piece(frozenset({CLOCK}), "", clock=clock.value), clock.end
 
 
 def _phrases(words: Words, at: int, pack: Pack) -> Iterator[tuple[Piece, int]]:
-    wanted = {*pack.doses.words, *_OF_TIMING, *_PERIODS} - {"at"}
+    wanted = {*pack.doses.words, *_OF_TIMING, *_PERIODS} - {"at", "more"}
     if not (meanings := [each for each in words.meanings(at) if each.kind in wanted]):
         return
     values = {each.kind: each.value for each in meanings if each.end == meanings[0].end}

@@ -44,7 +44,7 @@ const doseItem = (dose, edit) =>
     element("p", { className: NEEDS_A_LOOK.includes(dose.state) ? "bad" : "" }, outcome(dose)),
     dose.told_at && small(source(dose)),
     dose.words && small(`“${dose.words}”`),
-    dose.earlier.toReversed().map((old) => small(say("dose_before", { text: [outcome(old), source(old)].filter(Boolean).join(" · ") }))),
+    dose.earlier.toReversed().map((old) => small(say("dose_before", { text: [old.mistake && say(`dose_mistake_${old.mistake}`), outcome(old), source(old)].filter(Boolean).join(" · ") }))),
     button(say("correct_dose"), () => edit(dose)),
   );
 
