@@ -134,5 +134,8 @@ class Answering:
             self._say_rounds([due])
         else:
             self._say_last()
+            if due and is_named and due.due_at > now:
+                what = self._words.what(slot.event.name for slot in due.slots)
+                talk.say("dose_due_later", what=what, when=self._words.when(due.due_at))
         talk.say("dose_only_told")
         return True

@@ -9,4 +9,5 @@ class DoseWords(Part, frozen=True):
 
     words: Vocabulary
     drug_endings: list[str]
+    participles_agree: bool = False
     compound_ends: list[str] = []

@@ -36,7 +36,8 @@ def _begins_a_clause(piece: Piece, current: Sequence[Piece], rest: Sequence[Piec
         opens |= has_verb and any(each.is_a(UNKNOWN) for each in rest[:3]) and not any(map(is_medicine, rest[:3]))
         return opens and (has_verb or (has_other_words and not rest[0].is_a(UNKNOWN)))
     if piece.is_a(*_OPENS_A_QUESTION) and not is_led:
-        return bool(rest) and (has_verb or (has_other_words and piece.gap == ",")) and not piece.is_a("thing")
+        goes_on = bool(rest) and bool(piece.gap or any(e.is_a(*VERBS, "me", "coming", "thing", UNKNOWN) for e in rest))
+        return goes_on and (has_verb or (has_other_words and piece.gap == ",")) and not piece.is_a("thing")
     is_subject = piece.is_a("me") and any(each.is_a(*VERBS, "unsure") for each in (piece, *rest[:4]))
     is_second = has_verb and any(each.is_a("me", "inverted") for each in current[:-1])
     is_second &= any(map(is_object, current)) and not current[-1].is_a("me", "link")

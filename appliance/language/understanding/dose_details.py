@@ -116,6 +116,7 @@ def _with_times(what: DoseDetails, pieces: Sequence[Piece], kinds: set[str], *, 
             is_loose &= not (piece.clock and piece.clock.has_lead and before.is_a("earlier"))
             is_doubted |= not is_led or is_loose or after.is_a("or") or _is_apart(pieces, place)
             is_doubted |= not has_time(piece) and after.is_a("earlier") and not after.gap  # "Deux heures de retard".
+            is_doubted |= piece.is_a(CLOCK) and any(each.is_a("off_time") for each in pieces[place + 1 :])
             taken = [piece] if is_corrected else [*taken, piece]
     if len(taken) == 1 and not is_doubted and (taken[0].clock or taken[0].length):
         [said] = taken

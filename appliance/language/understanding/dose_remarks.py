@@ -11,7 +11,7 @@ from appliance.domain.medicine import DoseMistake
 from appliance.language.packs.pack import Pack, load_pack
 from appliance.language.understanding.dose_clauses import VERBS, clauses_of
 from appliance.language.understanding.dose_details import DoseDetails, details_of, has_time, is_medicine, is_object
-from appliance.language.understanding.dose_words import DRUG, NAME, UNKNOWN, Piece, pieces_of
+from appliance.language.understanding.dose_words import AGO, DRUG, NAME, UNKNOWN, Piece, pieces_of
 
 _USUAL_COUNT = 2
 _ONLY_A_NAME = {NAME, DRUG, "own", "thing", "idle", "only", "joint", "and", "correction", "levodopa", "has_levodopa"}
@@ -84,6 +84,7 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
     pieces = pieces_of(text, pack, names)
     is_of_one_time = len({each.period for each in pieces if each.period}) <= 1  # "My night ones this morning".
     is_denied = any(each.is_a("not", "save") for each in pieces) and remarks[0].act is DoseAct.TOOK
+    is_denied &= not any(each.is_a("until") for each in pieces)
     is_all_read = not any(each.is_a(UNKNOWN) or (each.days_ago or 0) < 0 for each in pieces)
     return is_all_read and is_of_one_time and not is_denied and all(map(is_ordinary, remarks))
 
@@ -154,6 +155,8 @@ def _overruled(pieces: Sequence[Piece]) -> set[str]:
             overruled.add("missed")
         if piece.is_a("when") and place and pieces[place - 1].clock and pieces[place + 1 :]:
             overruled.add("when")
+        if piece.is_a("until"):  # "I didn't take it until eight."
+            overruled.add("not")
     return overruled
 
 
@@ -175,7 +178,7 @@ def _may_stand_alone(act: DoseAct, kinds: frozenset[str], details: DoseDetails) 
 
 
 def _act(kinds: frozenset[str], pieces: Sequence[Piece], *, is_question: bool) -> DoseAct | None:
-    is_past = bool(kinds & {"took", "had"}) or {"take", "did"} <= kinds
+    is_past = bool(kinds & {"took", "had"}) or ("take" in kinds and not kinds.isdisjoint(("did", AGO)))
     is_past |= {"latest", "noun"} <= kinds and any(map(has_time, pieces)) and kinds.isdisjoint(("coming", "take"))
     is_anothers = "someone" in kinds and not (kinds & {"me", "inverted"} and "wrong" in kinds)
     is_habit = bool(kinds & {"habit", "weekday"}) or any((each.days_ago or 0) > 1 for each in pieces)

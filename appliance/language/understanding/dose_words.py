@@ -20,6 +20,7 @@ UNKNOWN, NAME, DRUG, CLOCK, LENGTH, AGO, AHEAD = "unknown", "name", "drug", "clo
 _OF_TIMING = ("and", "or", "only", "correction", "number", "unit", "day", "days_ago", "today_at", "weekday")
 _PERIODS = ("period", "bare_period", "meal", "today_at")
 _SOUNDS = str.maketrans("eiouycz", "aaaaass")
+_AGREEMENT = re.compile(r"(e?e?s?|[aio])$")
 _ENDING = re.compile(r"(?<=\w{4})[aeos]$")
 _SAME_NAME, _SHORTEST_NAME, _MOST_NAME_WORDS = 0.85, 4, 3
 
@@ -150,7 +151,8 @@ def _times(words: Words, at: int) -> Iterator[tuple[Piece, int]]:
         is_article = is_article and not words.first(clock.end, "me", "took", "link")
         is_number = clock.value.is_bare and (not clock.value.has_lead or words.first(clock.end, "noun", "unit"))
         if not (is_article or is_number):
-            yield Piece(frozenset({CLOCK}), "", clock=clock.value), clock.end
+            kinds = {CLOCK, *["until"] * bool(words.first(at, "until"))}
+            yield Piece(frozenset(kinds), "", clock=clock.value), clock.end
 
 
 def _phrases(words: Words, at: int, pack: Pack) -> Iterator[tuple[Piece, int]]:
@@ -172,4 +174,14 @@ def _phrases(words: Words, at: int, pack: Pack) -> Iterator[tuple[Piece, int]]:
 
 
 def _unknown(words: Words, at: int, pack: Pack) -> Piece:
-    return Piece(frozenset({DRUG if pack.talk.medicine.fullmatch(words.word(at)) else UNKNOWN}), "")
+    """Where a participle agrees with its noun, the pack need not list each form."""
+    word = words.word(at)
+    if pack.doses.participles_agree and _AGREEMENT.sub("", word) in _participles(pack.code):
+        return Piece(frozenset({"took"}), "")
+    return Piece(frozenset({DRUG if pack.talk.medicine.fullmatch(word) else UNKNOWN}), "")
+
+
+@cache
+def _participles(code: str) -> set[str]:
+    listed = (phrase for phrase, meanings in _lexicon(code).phrases.items() if ("took", "took") in meanings)
+    return {_AGREEMENT.sub("", word) for word in listed if len(word) > _SHORTEST_NAME + 2}
