@@ -7,10 +7,11 @@ from enum import Enum, auto
 from functools import lru_cache
 from itertools import pairwise
 
+from appliance.domain.medicine import DoseMistake
 from appliance.language.packs.pack import Pack, load_pack
 from appliance.language.understanding.dose_clauses import VERBS, clauses_of
 from appliance.language.understanding.dose_details import DoseDetails, details_of, has_time, is_medicine, is_object
-from appliance.language.understanding.dose_words import DRUG, NAME, UNKNOWN, Piece, pieces_of
+from appliance.language.understanding.dose_words import AGO, DRUG, NAME, UNKNOWN, Piece, pieces_of
 
 _USUAL_COUNT = 2
 _ONLY_A_NAME = {NAME, DRUG, "own", "thing", "idle", "only", "joint", "and", "correction", "levodopa", "has_levodopa"}
@@ -60,19 +61,22 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
 
     def is_ordinary(remark: DoseRemark) -> bool:
         details, kinds = remark.details, remark.kinds
-        if details.mistake or details.is_odd or "missed" in kinds or (details.count or 1) > _USUAL_COUNT:
+        is_a_mistake = details.mistake and not (
+            remark.act is DoseAct.WILL_TAKE and details.mistake is DoseMistake.DOUBLE
+        )
+        if is_a_mistake or details.is_odd or "missed" in kinds or (details.count or 1) > _USUAL_COUNT:
             return False
         is_many = "many" in kinds and not details.due
         if "sort" in kinds and "plural" in kinds and (details.other or details.is_unnamed):  # "The sleeping pills".
             return False
         if remark.act is DoseAct.TOOK:
-            is_theirs = not details.has_noun or details.due or details.period or "own" in kinds
+            is_theirs = not details.has_noun or details.due or details.period or details.count or "own" in kinds
             has_stray_number = "number" in kinds and details.is_earlier and not (details.count or details.due)
             return bool(is_theirs and not has_stray_number and not is_many)
         if remark.act is None:
             return bool(details.names or details.other) and kinds <= _ONLY_A_NAME
         if remark.act is DoseAct.WILL_TAKE:
-            return not is_many and not remark.is_weak and ("own" in kinds or not details.has_noun)
+            return not is_many and not remark.is_weak and bool("own" in kinds or details.count or not details.has_noun)
         return "yet" in kinds if remark.act is DoseAct.DID_NOT_TAKE else not remark.is_weak or "latest" in kinds
 
     if not (remarks := dose_remarks(text, pack, names)) or any(each.has_more for each in remarks):
@@ -80,6 +84,7 @@ def is_routine(text: str, pack: Pack, names: Sequence[str]) -> bool:
     pieces = pieces_of(text, pack, names)
     is_of_one_time = len({each.period for each in pieces if each.period}) <= 1  # "My night ones this morning".
     is_denied = any(each.is_a("not", "save") for each in pieces) and remarks[0].act is DoseAct.TOOK
+    is_denied &= not any(each.is_a("until") for each in pieces)
     is_all_read = not any(each.is_a(UNKNOWN) or (each.days_ago or 0) < 0 for each in pieces)
     return is_all_read and is_of_one_time and not is_denied and all(map(is_ordinary, remarks))
 
@@ -150,6 +155,8 @@ def _overruled(pieces: Sequence[Piece]) -> set[str]:
             overruled.add("missed")
         if piece.is_a("when") and place and pieces[place - 1].clock and pieces[place + 1 :]:
             overruled.add("when")
+        if piece.is_a("until"):  # "I didn't take it until eight."
+            overruled.add("not")
     return overruled
 
 
@@ -171,7 +178,7 @@ def _may_stand_alone(act: DoseAct, kinds: frozenset[str], details: DoseDetails) 
 
 
 def _act(kinds: frozenset[str], pieces: Sequence[Piece], *, is_question: bool) -> DoseAct | None:
-    is_past = bool(kinds & {"took", "had"}) or {"take", "did"} <= kinds
+    is_past = bool(kinds & {"took", "had"}) or ("take" in kinds and not kinds.isdisjoint(("did", AGO)))
     is_past |= {"latest", "noun"} <= kinds and any(map(has_time, pieces)) and kinds.isdisjoint(("coming", "take"))
     is_anothers = "someone" in kinds and not (kinds & {"me", "inverted"} and "wrong" in kinds)
     is_habit = bool(kinds & {"habit", "weekday"}) or any((each.days_ago or 0) > 1 for each in pieces)
