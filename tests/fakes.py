@@ -146,7 +146,7 @@ async def session_in(
             async with open_services(
                 config, alerts, screening, speakers, load_models=lambda _: models, now=now, new_agenda=agenda
             ) as services:
-                services.session.alerts = alerts
+                services.session.alerts, services.session.services = alerts, services
                 yield services.session
 
 
@@ -211,7 +211,7 @@ class FakeRoom:
     """
 
     WORD = 0.3
-    is_local, rate = True, RATE
+    is_local, rate, duplex = True, RATE, None
 
     def __init__(self, recognition_seconds=0.3):
         self.events = asyncio.Queue()

@@ -27,6 +27,7 @@ class DeviceHealth:
     def __init__(self, manager: AlertManager, on_hearing: Callable[[bool], None]) -> None:
         self.hearing = asyncio.Event()
         self.muted = self._has_sound = False
+        self.intercom_calls = 0  # One that is closing may overlap the next.
         self.last_report = asyncio.get_running_loop().time()
         self._manager, self._on_hearing = manager, on_hearing
         self._pending: dict[Fault, asyncio.TimerHandle] = {}
@@ -51,6 +52,10 @@ class DeviceHealth:
         self.muted = False
         self._report()
         await self.resolve(Fault.MUTED)
+
+    def count_intercom_call(self, change: int) -> None:
+        self.intercom_calls += change
+        self._manager.changed()
 
     async def raise_fault(self, fault: Fault, severity: Severity = Severity.ROUTINE) -> None:
         await self._manager.call(AlertKind.DEVICE, severity, fault=fault)

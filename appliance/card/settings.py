@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, model_vali
 
 from appliance.card.addresses import Address, is_loopback
 from appliance.card.files import lower_keys
+from appliance.card.ice_servers import StunServer, TurnServer
 from appliance.card.problems import SlipError, quoted
 from appliance.card.schedule.timetable import Appointment, Away, Held, Hours, QuietHours, Time, read_hours
 from appliance.card.section import Section
@@ -136,6 +137,10 @@ class Web(Section, frozen=True):
     private_key: Path | None = None
     address: Address | None = None
     calls: bool = True
+    stun: StunServer | None = None
+    turn: TurnServer | None = None
+    turn_username: str | None = None
+    turn_password: str | None = Field(default=None, repr=False)
 
     @property
     def is_loopback(self) -> bool:
@@ -150,6 +155,18 @@ class Web(Section, frozen=True):
             return f"https://{self.names[0]}/"
         own = f"{socket.gethostname()}.local" if self.host in ("0.0.0.0", "::") else self.host
         return self.url(self.names[0] if self.names else own)
+
+    @model_validator(mode="after")
+    def _turn_has_a_login(self) -> Self:
+        if self.turn and not (self.turn_username and self.turn_password):
+            raise ValueError("give turn its turn_username and turn_password")
+        return self
+
+    @property
+    def ice_servers(self) -> list[dict[str, str]]:
+        """For the intercom, as WebRTC takes them."""
+        login = {"username": self.turn_username or "", "credential": self.turn_password or ""}
+        return [*([{"urls": self.stun}] if self.stun else []), *([{"urls": self.turn} | login] if self.turn else [])]
 
     @property
     def allowed_origins(self) -> list[str]:

@@ -19,6 +19,7 @@ class EntryKind(StrEnum):
     NOTE = "note"
     VOICE = "voice"
     SCHEDULE = "schedule"
+    INTERCOM = "intercom"
     MEDICINE = "medicine"  # A reminder of it.
     REMINDER = "reminder"
     CHECK_IN = "check_in"  # One that was due and not done.

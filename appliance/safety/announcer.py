@@ -36,6 +36,7 @@ class Announcer:
         self._calls, self._manager, self._words, self._if_nobody = calls, calls.manager, words, if_nobody
         self._remark: News | None = None
         self._asked: CallQuestion | None = None
+        self.on_intercom = False  # Then old news is not told again: the patient is telling the caller of the trouble.
         self._told = {id_: news for id_, news in self._news().items() if id_ not in calls.open and not news.question}
 
     @property
@@ -85,7 +86,8 @@ class Announcer:
 
     def retell(self, alerts: Iterable[str]) -> None:
         for id_ in alerts:
-            self._told.pop(id_, None)
+            if not self.on_intercom or self._told.get(id_, News("")).question:
+                self._told.pop(id_, None)
         self._manager.changed()
 
     def remark(self, text: str) -> None:

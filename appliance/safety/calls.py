@@ -19,6 +19,7 @@ class PatientCalls:
         self._offer: CallQuestion | None = None
         self._offer_lapses: asyncio.TimerHandle | None = None
         self._count = 0
+        self.accused: set[str] = set()  # Of mistreatment, since the start.
 
     @property
     def all(self) -> dict[str, ActiveAlert]:

@@ -9,11 +9,13 @@ from appliance.alerts.manager import AlertManager
 from appliance.card.settings import Settings
 from appliance.domain.alert import AlertKind, AlertState, Audience, Severity
 from appliance.domain.calls import Asks, CallQuestion, OpenCalls, Says
+from appliance.domain.concern import Concern
 from appliance.domain.tasks import contained
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import EVERYONE
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.call_replies import says_of_a_call
+from appliance.language.understanding.intercom_requests import hangs_up
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.urgency import NeedFinder
@@ -68,6 +70,8 @@ class Screening:
     async def act(self, turn: UserTurn, announcer: Announcer) -> bool:
         """On an assessed turn, from the way in that `announcer` serves. Returns whether it was a call, or about one."""
         calls, says = self.calls, self._says(turn) if self.calls.open else Says(0)
+        if says and announcer.on_intercom and hangs_up(self._assessor.unnamed(turn.text), self.pack, self.people):
+            says = Says(0)  # "Stop the call" means that one.
         if (question := announcer.question) and question.asks is Asks.SHALL_I_CALL and turn.text and not turn.need:
             with contained("Reading a reply"):
                 says |= await asyncio.to_thread(self._assessor.says_to_the_offer, turn)
@@ -78,6 +82,9 @@ class Screening:
         doubted = calls.is_for_help(calls.open.keys() - calls.emergencies)
         situation = OpenCalls(calls.emergencies, calls.requests, checking, doubted, question, self._last_call_ended)
         actions = decide(turn, says, situation)
+        if Concern.MISTREATMENT in turn.concerns and (actions or not turn.overheard):
+            calls.accused |= self.people.suspected_in(turn.whole_text)
+            self.manager.changed()
         for action in actions:
             await asyncio.shield(self._carry_out(action, turn, announcer))
         return any(not isinstance(action, AskToLookIn) for action in actions)

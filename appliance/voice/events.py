@@ -16,6 +16,8 @@ class Signal(Enum):
     SUPERSEDED = auto()  # The question has been answered another way, such as on the care page.
     DEVICE_LOST = auto()
     DEVICE_BACK = auto()
+    INTERCOM_ON = auto()  # Whatever is going on is broken off, and nothing resumes until it is off.
+    INTERCOM_OFF = auto()
     DEADLINE = auto()
 
 

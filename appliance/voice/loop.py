@@ -25,6 +25,7 @@ from appliance.sound.speaker.measures import voice_measures
 from appliance.sound.speech.dictation import Dictation
 from appliance.voice import events
 from appliance.voice.events import Command, Do, Event, Expects, Signal
+from appliance.voice.intercom import Floor, IntercomVoice
 from appliance.voice.machine import TurnMachine
 from appliance.voice.media import MediaPlayer
 from appliance.voice.news import tell_news
@@ -73,6 +74,7 @@ class VoiceLoop:
         self._reply, self._player = Reply([]), ReplyPlayer(Reply([]), output)
         self._plan: Plan | None = None
         self._prepared_at = 0.0
+        self._intercom = IntercomVoice(session, listener, self._unasked, Floor(self._machine, self._feed, self._begin))
 
     async def run(self, begin: Begin | None = None) -> None:
         """Until cancelled: one conversation after another, from the one that `begin` opens."""
@@ -84,6 +86,7 @@ class VoiceLoop:
                     self._output, self._session.patient, self._may_play, self._listener.own_sound.played
                 )
                 self._tasks.create_task(retry("Playing", media.run, wait_seconds=_RESTART_SECONDS))
+                self._tasks.create_task(retry("The intercom", self._intercom.run, wait_seconds=_RESTART_SECONDS))
                 while True:
                     self._feed(self._announcer.status)
                     await self._session.screening.manager.until(lambda: self._announcer.status != self._machine.calls)
@@ -102,6 +105,7 @@ class VoiceLoop:
 
     def _on_listener(self, event: ListenerEvent) -> bool:
         session, waiting, playing = self._session, self._session.interviews.waiting, self._session.patient.playing
+        self._intercom.hear(event)
         match event:
             case DeviceEvent():
                 self._feed(Signal.DEVICE_BACK if event is DeviceEvent.BACK else Signal.DEVICE_LOST)

@@ -96,7 +96,7 @@ class TurnMachine:
     def __init__(self, endpointer: Endpointer) -> None:
         self.state, self.calls = State.IDLE, CallStatus()
         self._endpointer = endpointer
-        self._has_device = True
+        self._has_device, self._on_intercom = True, False
         self._reply, self._is_unplayed = ReplyReady(), False
         self._reply_ended: float | None = None
         self._false_interruptions = 0
@@ -111,7 +111,7 @@ class TurnMachine:
     @property
     def is_free(self) -> bool:
         """Whether a conversation may begin."""
-        return self.state is State.IDLE and self._has_device and not self.calls.question_open
+        return self.state is State.IDLE and self._has_device and not (self.calls.question_open or self._on_intercom)
 
     @property
     def deadline(self) -> float | None:
@@ -139,6 +139,9 @@ class TurnMachine:
                 # What was heard before the device went is still stored.
                 must_stop = not self._has_device and state is not State.ENDPOINTING
                 return self._next() if state is State.IDLE else self._interrupt() if must_stop else []
+            case Signal.INTERCOM_ON | Signal.INTERCOM_OFF:
+                self._on_intercom = event is Signal.INTERCOM_ON
+                return self._interrupt() if self._on_intercom or state is State.IDLE else []
             case Signal.STARTING if state is State.IDLE:
                 self.state, self._last, self._early = State.THINKING, None, None
                 self._background_before = now - _ALREADY_RUNNING_SECONDS
@@ -192,7 +195,7 @@ class TurnMachine:
             early, self._early = self._early, None
             return [Do.PLAY, *(self._speech_started(early) if early else [])]
         self._suspended &= not self.calls.help_came
-        if not self._suspended or self.calls.question_open:
+        if not self._suspended or self.calls.question_open or self._on_intercom:
             return []
         if self.calls.emergency:
             told, self._told_to_wait = self._told_to_wait, True

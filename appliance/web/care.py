@@ -52,6 +52,7 @@ async def status(backend: BackendDep, _: Caregiver) -> dict[str, Any]:
         "device": services.settings.device.id,
         "hearing": health.hearing.is_set(),
         "muted": health.muted,
+        "intercom": backend.web.calls,
         "last_heard": session.patient.last_heard if session else None,
         "quiet": bool(session and (session.patient.agenda.is_quiet or session.patient.hushed)),
         "invitation": session.skill(InterviewSkill).invitation if session else None,

@@ -16,6 +16,7 @@ from appliance.dialogue.session.text import TextChannel
 from appliance.dialogue.skills.interview.conversation import InterviewConversation
 from appliance.records.store.records import Records
 from appliance.records.store.tokens import Tokens
+from appliance.sound.intercom.link import Link, open_link
 from appliance.sound.speech.recogniser import Recogniser
 from appliance.web.precedence import Precedence
 
@@ -29,6 +30,7 @@ class Backend:
     guests: Guests
     precedence: Precedence
     recogniser: Callable[[str], Awaitable[Recogniser]]
+    open_link: Callable[[], contextlib.AbstractAsyncContextManager[Link]] = open_link
     # By ELARA session: the count of the turn that may answer it, and until when.
     client_scripts: dict[str, tuple[int, float, Script | None]] = field(default_factory=dict)
     _channels: dict[Session, TextChannel] = field(default_factory=dict)

@@ -30,6 +30,7 @@ class Light(Enum):
     MUTED = (0.2, 2.8)
     CALL_PLACED = (0.25, 0.25)
     CALL_SEEN = (1, 1)
+    INTERCOM = (0.8, 0.2)
 
 
 class Panel:
@@ -59,6 +60,8 @@ class Panel:
             for active in manager.active_alerts.values()
             if active.alert.open and active.alert.kind in (AlertKind.HELP, AlertKind.REQUEST)
         }
+        if health.intercom_calls:
+            return Light.INTERCOM
         if AlertState.RAISED in calls and (manager.caregivers or manager.broker):
             return Light.CALL_PLACED
         if health.muted:

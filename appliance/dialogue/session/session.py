@@ -14,7 +14,7 @@ from appliance.alerts.active import ChangeSignal
 from appliance.alerts.past_alerts import follow_alerts
 from appliance.dialogue.agents.line import Line
 from appliance.dialogue.concerns.noticing import Noticing
-from appliance.dialogue.conversation.ask import Answer, Remark, read_answer
+from appliance.dialogue.conversation.ask import Answer, Remark, Stakes, read_answer
 from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Script
@@ -91,6 +91,15 @@ class Session:
         if not prompt or (self.screening.calls.emergencies and prompt.priority > Priority.URGENT_MESSAGE):
             return None
         return partial(self._reply, chat, partial(chat.open, prompt))
+
+    @property
+    def may_be_interrupted(self) -> bool:
+        """No question that matters is open, or waits to be put."""
+        asks = (script.ask for script in self._asks.scripts if script.ask)
+        return not self.has_more_to_say and all(ask.stakes is Stakes.LOW for ask in asks)
+
+    async def open(self, prompt: ProactivePrompt) -> Reply:
+        return await self._reply(chat := self.chat(), partial(chat.open, prompt))
 
     async def say_more(self, conversation: Conversation) -> Reply:
         return await self._reply(conversation, partial(_ready, Reply([])))

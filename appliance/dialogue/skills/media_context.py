@@ -10,6 +10,7 @@ from appliance.dialogue.skills.shelf import built_in, shelf_of
 from appliance.dialogue.skills.titles import find_title
 from appliance.language.packs.media import Role
 from appliance.language.packs.pack import Pack
+from appliance.language.understanding.intercom_requests import RING
 from appliance.language.understanding.media_grammar import media_request
 from appliance.language.understanding.media_requests import (
     NAMES,
@@ -38,6 +39,8 @@ _MOST_WORDS_UNADDRESSED = 10
 async def in_context(remark: Remark, patient: PatientState, after: str | None, *, is_asked: bool) -> Remark:
     """`after` is the route of this talk's last reply, if it has had one. `is_asked` is while a question is open."""
     playing, text, intent = patient.playing, remark.turn.text, remark.intent
+    if intent == RING:
+        return remark
     request = media_request(text, patient.pack)
     is_on_media = not is_asked and (after is None or after in _ROUTES)
     cued = "send_message" if intent == "send_message" and remark.is_a_request else INTENTS.of(text, patient.pack)

@@ -11,6 +11,7 @@ from appliance.dialogue.skills.clock import Clock
 from appliance.dialogue.skills.diary import Diary
 from appliance.dialogue.skills.exercises import Exercises
 from appliance.dialogue.skills.games import Games
+from appliance.dialogue.skills.intercom import Intercom
 from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.listening import Listening
 from appliance.dialogue.skills.memory import Memory
@@ -31,6 +32,7 @@ from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import Pack
 from appliance.language.understanding.clock_questions import clock_intent_in
 from appliance.language.understanding.intents import Intents, asks, is_about_medicine, without_name
+from appliance.language.understanding.intercom_requests import RING, ring_request
 from appliance.language.understanding.media_grammar import media_request
 from appliance.language.understanding.media_requests import Standing
 from appliance.language.understanding.people import People
@@ -43,6 +45,7 @@ SKILLS: tuple[type[Skill], ...] = (
         OwnReminders,
         Diary,
         Sending,
+        Intercom,
         VoicePrintReset,
         Memory,
         SpeakingStyle,
@@ -90,8 +93,9 @@ async def understand(
         return Remark(turn)
     text = turn.text if unnamed is None else unnamed
     is_message = people and people.addressee_in(text)[0] and INTENTS.of(text, pack) not in OwnReminders.intents
-    intent = "send_message" if is_message else await intent_of(text, agents)
-    is_plain = (is_message or intent == ruled_intent(text, pack)) and intent not in _SOCIAL
+    rings = people and not is_message and ring_request(text, pack, people)
+    intent = "send_message" if is_message else RING if rings else await intent_of(text, agents)
+    is_plain = (is_message or rings or intent == ruled_intent(text, pack)) and intent not in _SOCIAL
     is_a_request = bool(is_plain or (asks(text, pack) and is_about_medicine(text, pack)))
     by_name = unnamed is not None or bool(text and not turn.transcribed)
     return Remark(replace(turn, text=text), intent, await agents.mood(text, earlier), is_a_request, by_name)

@@ -15,6 +15,7 @@ from appliance.language.packs.call_replies import CallReplies
 from appliance.language.packs.calls import Calls
 from appliance.language.packs.concerns import Concerns
 from appliance.language.packs.hearing import HearingHints
+from appliance.language.packs.intercom import IntercomWords
 from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
 from appliance.language.packs.replies import Replies
@@ -68,6 +69,7 @@ class Pack(Part, frozen=True):
     concerns: Concerns
     replies: Replies
     people: PeopleRules
+    intercom: IntercomWords
     calendar: Calendar
     timing: TimingWords
     spoken: Spoken | None = None

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from appliance.domain.answer import PersonChoice
 from appliance.language.packs.pack import Pack
+from appliance.language.packs.people import Role
 from appliance.language.understanding.known_relations import known_relations
 from appliance.language.understanding.person_choice import ChoiceReader, may_be_meant
 from appliance.language.understanding.person_mentions import PAUSE, Masked, MentionFinder
@@ -41,6 +42,20 @@ class People:
             if self._is_only_fetched(masked, each, *match.span())
         }
         return frozenset().union(*(one.names for each, one in enumerate(masked.mentions) if each not in fetched))
+
+    def suspected_in(self, text: str) -> frozenset[str]:
+        """Those who are accused, or with nobody named, all whom its "he" or "she" may mean."""
+        words, rules = plain(text, self._pack), self._pack.people
+        if (accused := self.accused_in(text)) or not (rules.he.search(words) or rules.she.search(words)):
+            return accused
+        named = {name for mention in self._masked(text).mentions for name in mention.names}
+        return frozenset(name for name, own in self._relations.items() if may_be_meant(words, own, self._pack)) - named
+
+    def masked(self, text: str) -> Masked:
+        return self._masked(text)
+
+    def is_staff(self, name: str) -> bool:
+        return bool(self._relations[name].roles & {Role.NURSE, Role.CARER, Role.DOCTOR})
 
     def addressee_in(self, text: str) -> tuple[str | None, str]:
         """Whom a message is for, and the message, which may be empty. "Ask Anna to ring" makes sense only whole."""

@@ -4,6 +4,7 @@ from appliance.domain.alert import Alert
 from appliance.domain.timeline import Entry, EntryKind
 from appliance.language.packs.pack import load_pack
 from appliance.language.packs.push_text import matter_of
+from appliance.records.reports.intercom_text import intercom_outcome
 from appliance.records.reports.report_text import ReportText, quote
 
 _NAMED = (EntryKind.MEDICINE, EntryKind.REMINDER, EntryKind.CHECK_IN, EntryKind.INTERVIEW)
@@ -29,6 +30,8 @@ class EntryText(ReportText):
         if entry.kind is EntryKind.INTERVIEW:
             flagged = [labels["flagged_count"].format(count=details["flags"])] * bool(details["flags"])
             return ", ".join([labels["tally"].format_map(details), *flagged])
+        if entry.kind is EntryKind.INTERCOM:
+            return intercom_outcome(details, labels)
         if entry.kind is EntryKind.CHECK_IN:
             return labels["state_not_done"]
         if entry.kind in (EntryKind.MEDICINE, EntryKind.REMINDER):

@@ -9,6 +9,7 @@ from typing import Any
 import apsw
 from pydantic import BaseModel, Field
 
+from appliance.domain.concern import Concern
 from appliance.domain.utterance import Utterance
 from appliance.records.store.database import Database
 from appliance.records.store.queries import rows
@@ -25,6 +26,7 @@ class EventKind(StrEnum):
     NOTE = "note"
     VOICE = "voice"
     SCHEDULE = "schedule"
+    INTERCOM = "intercom"
 
 
 class Event(BaseModel):
@@ -78,6 +80,11 @@ class EventLog:
 
     async def undecided(self, kind: EventKind) -> list[Event]:
         return await self._where("kind = ? AND iif(json_valid(content), content ->> 'undecided', 1)", kind)
+
+    async def of_mistreatment(self) -> list[Event]:
+        """Concerns and messages, whoever may see them."""
+        is_of_it = "content ->> '$.details.concern' = ? OR (kind = 'message' AND content ->> 'confidential')"
+        return await self._where(f"iif(json_valid(content), {is_of_it}, 0)", Concern.MISTREATMENT)
 
     async def about(self, utterance_id: str) -> list[Event]:
         return await self._where("utterance_id = ?", utterance_id)

@@ -1,18 +1,21 @@
 """Microphone sound in, speech events out: resampling, echo removal, detection and segmenting, in one call."""
 
+from collections.abc import Callable
+
 import av
 import numpy as np
 
 from appliance.domain.sound import RATE, Samples, SpeechEvent, SpeechSegment, SpeechStarted
 from appliance.sound.audio.detector import FRAME, SpeechDetector
-from appliance.sound.audio.echo import EchoRemover
+from appliance.sound.audio.echo import CleanFrame, EchoRemover
 from appliance.sound.audio.giving_way import GivingWay
 from appliance.sound.audio.segmenter import Segmenter
 from appliance.sound.audio.windows import SpeechWindows
 
 
 class Hearing:
-    def __init__(self, rate: int) -> None:
+    def __init__(self, rate: int, on_frame: Callable[[CleanFrame, float], None] = lambda _frame, _ended: None) -> None:
+        self._on_frame = on_frame
         # FFmpeg's holds back 1 ms of sound, where soxr's stream holds up to 37.
         self._rate, self._resampler = rate, av.AudioResampler("fltp", "stereo", RATE)
         self._echo = EchoRemover()
@@ -48,6 +51,7 @@ class Hearing:
 
     def _hear(self, frame: Samples, ended: float) -> list[SpeechEvent]:
         clean = self._echo.clean(frame[0], frame[1])
+        self._on_frame(clean, ended)
         probability = self._detector.probability(clean.for_detection, may_be_echo=clean.may_be_echo)
         probability *= not clean.only_echo
         self._giving_way.push(clean, probability)

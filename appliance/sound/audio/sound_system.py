@@ -14,10 +14,12 @@ from typing import Protocol, TypeAlias
 import numpy as np
 
 from appliance.domain.sound import RATE, Clip, Samples, SpeechEvent, SpeechSegment
-from appliance.domain.tasks import retry
+from appliance.domain.tasks import log_failure, retry
 from appliance.sound.audio.device import AudioDevice
+from appliance.sound.audio.echo import CleanFrame
 from appliance.sound.audio.hearing import Hearing
 from appliance.sound.audio.microphone_check import Deafness, MicrophoneCheck
+from appliance.sound.intercom.duplex import Duplex
 
 log = logging.getLogger(__name__)
 
@@ -49,6 +51,7 @@ class Sound(Protocol):
     """Event times are on the event loop's clock."""
 
     events: asyncio.Queue[SoundEvent]
+    duplex: Duplex | None
 
     @property
     def rate(self) -> int: ...
@@ -85,6 +88,7 @@ class SoundSystem:
         self.events: asyncio.Queue[SoundEvent] = asyncio.Queue(_MOST_EVENTS)
         self.hearing = asyncio.Event()
         self.muted = False
+        self.duplex: Duplex | None = None
         self.deafness: Deafness | None = None
         self._deafness_changed = asyncio.Event()
         self._loop = asyncio.get_running_loop()
@@ -186,6 +190,9 @@ class SoundSystem:
             self._loop.call_soon_threadsafe(self._move_on, first, playback)
         if is_paused != was_paused:  # Or it would click.
             block *= np.linspace(float(is_paused), float(was_paused), len(block), dtype=np.float32)
+        if duplex := self.duplex:
+            with self._dropping_on_failure(duplex):
+                block = duplex.mixed_with(block, ducks=is_paused or bool(playback))
         if self._blocks.full():
             self._dropped_blocks += 1
             with contextlib.suppress(queue.Empty):
@@ -199,7 +206,7 @@ class SoundSystem:
 
     def _listen(self, stopping: threading.Event) -> None:
         """Returns when the card stops sending sound."""
-        hearing, check = Hearing(self._rate), MicrophoneCheck(self._rate)
+        hearing, check = Hearing(self._rate, self._send_to_caller), MicrophoneCheck(self._rate)
         for count, (heard, played, now) in enumerate(self._incoming(stopping)):
             before = check.deafness
             if not count:
@@ -211,6 +218,20 @@ class SoundSystem:
             self._steps += 1
         if not stopping.is_set():
             self._publish(hearing.flush(time.monotonic()))
+
+    def _send_to_caller(self, frame: CleanFrame, ended: float) -> None:
+        if duplex := self.duplex:
+            with self._dropping_on_failure(duplex):
+                duplex.hear(frame, ended)
+
+    @contextlib.contextmanager
+    def _dropping_on_failure(self, duplex: Duplex) -> Iterator[None]:
+        """The intercom runs on the threads that hear a cry, and may not stop them."""
+        try:
+            yield
+        except Exception as error:
+            self.duplex = None if self.duplex is duplex else self.duplex
+            log_failure("The intercom", error)
 
     def _incoming(self, stopping: threading.Event) -> Iterator[tuple[Samples, Samples, float]]:
         waited = 0.0

@@ -1,4 +1,4 @@
-// Calling the device. Every failure becomes an error in the page's language, with the `status` if there was one.
+// Calling the device. Every failure becomes an error in the page's language, with any `status` and `cause`.
 
 import { say, session } from "./words.js";
 
@@ -15,11 +15,11 @@ export function signOut(reason = "") {
   location.reload();
 }
 
-export async function call(path, { method = "GET", json, body, query, wait = LONGEST_WAIT_MS } = {}) {
+export async function call(path, { method = "GET", json, body, query, keepalive, wait = LONGEST_WAIT_MS } = {}) {
   const headers = json ? { "Content-Type": "application/json" } : {};
   if (localStorage.token) headers.Authorization = `Bearer ${asBytes(localStorage.token)}`;
   const search = new URLSearchParams({ ...(session.words && { language: session.words.language }), ...query });
-  const request = { method, headers, signal: AbortSignal.timeout(wait), body: json ? JSON.stringify(json) : body };
+  const request = { method, headers, keepalive, signal: AbortSignal.timeout(wait), body: json ? JSON.stringify(json) : body };
   const response = await fetch(`api/${path}?${search}`, request).catch(() => null);
   if (response?.ok) return response;
   const status = response?.status;
@@ -27,7 +27,8 @@ export async function call(path, { method = "GET", json, body, query, wait = LON
   if (status === 401 && localStorage.token) await new Promise(() => signOut("wrong_token"));
   const key = !status || [502, 504].includes(status) ? "offline" : [429, 503].includes(status) ? "busy" : `error_${status}`;
   const message = session.words ? say(key in session.words.page ? key : "error_other") : "";
-  throw Object.assign(new Error(message), { status });
+  const refusal = await response?.json().catch(() => null);
+  throw Object.assign(new Error(message), { status, cause: refusal?.cause });
 }
 
 export const get = async (path, options) => (await call(path, options)).json();

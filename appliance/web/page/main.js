@@ -4,6 +4,7 @@ import { followAlerts, helpButton } from "./alerts.js";
 import { answerView } from "./answer.js";
 import { get, pause, signOut } from "./api.js";
 import { button, card, element, form, labelled, put, showTrouble, submit } from "./elements.js";
+import { followIntercom } from "./intercom.js";
 import { goTo, isLink, place } from "./places.js";
 import { interviewsView, memoryView, tracesView } from "./records.js";
 import { scheduleView } from "./schedule.js";
@@ -99,6 +100,7 @@ async function start() {
   if (isPatient) put(footer, helpButton());
   if (localStorage.token) main.after(button(say("sign_out"), () => confirm(say("confirm_sign_out")) && signOut()));
   const patients = isPatient ? [{ id: session.me.patient, name: session.me.name }] : await patiently(() => get("patients"));
+  if (!isPatient) followIntercom(footer, patients[0].name || patients[0].id);
   addEventListener("popstate", () => showPlace(patients, title).catch((error) => showTrouble(error.message)));
   await showPlace(patients, title);
 }

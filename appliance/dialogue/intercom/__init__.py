@@ -1,0 +1,1 @@
+"""Who may speak with the patient over the intercom, and the life of one such call."""
