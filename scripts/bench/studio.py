@@ -1,7 +1,7 @@
 """A private PulseAudio in which a program hears a patient, and both are recorded on one timeline.
 
-One null sink has three channels: the patient, the echo, and the loudspeaker. The microphone is the mean of the first
-two, so a loopback at full volume comes back at half amplitude.
+One null sink has five channels: the patient, the echo, the loudspeaker, and a phone's caller and earpiece. The
+microphone is the mean of the first two, so a loopback at full volume comes back at half amplitude.
 """
 
 import os
@@ -19,11 +19,12 @@ import numpy as np
 from appliance.domain.sound import RATE, Samples
 from bench.bedroom import Bedroom, LiveEcho
 
-PATIENT, DEVICE = 0, 2
+PATIENT, DEVICE, CALLER, EARPIECE = 0, 2, 3, 4
 
-_CHANNELS = "front-left,front-right,aux0"
+SINKS = ("patient", "echo", "speaker", "caller", "earpiece")
+_CHANNELS = "front-left,front-right,aux0,aux1,aux2"
 _FRAME = RATE // 100
-_AUDIBLE = {PATIENT: 1e-4, DEVICE: 2e-3}
+_AUDIBLE = {PATIENT: 1e-4, DEVICE: 2e-3, CALLER: 1e-4, EARPIECE: 2e-3}
 _RAW = ["--raw", "--format=float32le", f"--rate={RATE}"]
 
 
@@ -49,11 +50,12 @@ class Studio:
             *(
                 f"remap-sink sink_name={name} master=tap channels=1"
                 f" channel_map=mono master_channel_map={channel} remix=no"
-                for name, channel in zip(("patient", "echo", "speaker"), _CHANNELS.split(","), strict=True)
+                for name, channel in zip(SINKS, _CHANNELS.split(","), strict=True)
             ),
             "remap-source source_name=pair master=tap.monitor channels=2 master_channel_map=front-left,front-right"
             " channel_map=front-left,front-right remix=no",
             "remap-source source_name=microphone master=pair channels=1 master_channel_map=mono channel_map=mono",
+            "remap-source source_name=mouthpiece master=caller.monitor",
             *(["loopback source=speaker.monitor sink=echo latency_msec=60 adjust_time=0"] if self._echo else []),
         ]
         self._start(
@@ -64,7 +66,7 @@ class Studio:
         # No room is without hiss, and the device takes a microphone with none for dead. This is at -75 dBFS.
         self._start(["pacat", "-d", "echo", "--raw", f"--rate={RATE}", "--channels=1", "--volume=5600", "/dev/urandom"])
         recorder = self._start(
-            ["parec", "-d", "tap.monitor", *_RAW, "--channels=3", f"--channel-map={_CHANNELS}", "--latency-msec=20"]
+            ["parec", "-d", "tap.monitor", *_RAW, "--channels=5", f"--channel-map={_CHANNELS}", "--latency-msec=20"]
         )
         threading.Thread(target=self._record, args=(recorder,), daemon=True).start()
 
@@ -94,19 +96,33 @@ class Studio:
     def now(self) -> float:
         return len(self._levels) / 100
 
-    def say(self, samples: Samples) -> tuple[float, float]:
+    def say(self, samples: Samples, channel: int = PATIENT) -> tuple[float, float]:
         """Returns when its first and last sound were."""
         before = self.now
-        command = ["pacat", "-d", "patient", *_RAW, "--channels=1", "--latency-msec=100"]
+        command = ["pacat", "-d", SINKS[channel], *_RAW, "--channels=1", "--latency-msec=100"]
         subprocess.run(command, input=(2 * samples).astype(np.float32).tobytes(), env=self.environment, check=True)
         time.sleep(0.1)
-        times = self.sounding(PATIENT, before)
+        times = self.sounding(channel, before)
         return times[0], times[-1] + 0.01
 
     def sounding(self, channel: int, start: float, end: float | None = None) -> list[float]:
         first = round(start * 100)
         levels = self._levels[first : None if end is None else round(end * 100)]
         return [(first + step) / 100 for step, level in enumerate(levels) if level[channel] > _AUDIBLE[channel]]
+
+    def levels(self, channel: int, start: float, end: float) -> Samples:
+        return np.array([level[channel] for level in self._levels[round(start * 100) : round(end * 100)]])
+
+    def record(self, channel: int, during: Callable[[], object]) -> Samples:
+        with tempfile.TemporaryFile() as file:
+            command = ["parec", "-d", f"{SINKS[channel]}.monitor", *_RAW, "--channels=1", "--latency-msec=50"]
+            with subprocess.Popen(command, env=self.environment, stdout=file) as recorder:
+                try:
+                    during()
+                finally:
+                    recorder.terminate()
+            file.seek(0)
+            return np.frombuffer(file.read(), np.float32)
 
     def device_starts(self, after: float, seconds: float = 60) -> float:
         self.wait_until(lambda: bool(self.sounding(DEVICE, after)), seconds)
@@ -133,10 +149,10 @@ class Studio:
 
     def _record(self, recorder: subprocess.Popen[bytes]) -> None:
         assert recorder.stdout
-        size = _FRAME * 3 * 4
+        size = _FRAME * len(SINKS) * 4
         with recorder.stdout:
             while len(data := recorder.stdout.read(size)) == size:
-                self._levels.append(np.sqrt(np.square(np.frombuffer(data, np.float32).reshape(-1, 3)).mean(axis=0)))
+                self._levels.append(np.sqrt(np.square(np.frombuffer(data, np.float32).reshape(-1, len(SINKS))).mean(axis=0)))
 
 
 @contextmanager

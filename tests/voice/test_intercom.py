@@ -27,16 +27,12 @@ def now():
 def at_home(spoken):
     """Runs a scene with the house and Anna's phone."""
 
-    def run(scene, questions=(), web=(), runner=spoken, **options):
+    def run(scene, questions=(), web=(), **options):
         async def with_phone(room):
             house = await house_of(room, **dict(web))
-            try:
-                async with asyncio.timeout(1500):
-                    await scene(room, house, await house.phone("Anna"))
-            except TimeoutError:
-                pytest.fail(f"It waited in vain, after: {house.said()[:600]}", pytrace=False)
+            await scene(room, house, await house.phone("Anna"))
 
-        return runner(questions, with_phone, **options)
+        return spoken(questions, with_phone, **options)
 
     return run
 
@@ -141,9 +137,7 @@ def test_someone_she_has_accused_is_asked_about_even_after_she_had_it_deleted_an
     async def confide(room, house, anna):
         await room.say(accusation)
         await asyncio.sleep(8)
-        if room.session.screening.calls.questions():
-            await room.say("No.")
-        await room.until_said("on your own") if "on your own" not in house.said() else None
+        assert "on your own" in house.said()
         await room.say("Don't tell anyone.")
         await room.until_said("deleted")
 
@@ -161,7 +155,7 @@ def test_someone_she_has_accused_is_asked_about_even_after_she_had_it_deleted_an
 
 def test_an_accusation_in_the_cry_itself_counts(at_home):
     async def scene(room, house, anna):
-        await room.say("Help! Anna is hitting me!")
+        await room.say("Help me, I've fallen. Anna hits me.")
         await room.until_said("calling")
         await anna.dial()
         await room.until_said("like to talk")
@@ -267,7 +261,7 @@ def test_an_interview_waits_for_the_call_and_loses_nothing(at_home):
 
 def test_it_does_not_ring_over_the_question_about_harm(at_home):
     async def scene(room, house, anna):
-        await room.say("Elara, I wish I was dead.")
+        await room.say("Elara, I'd be better off dead.")
         await room.until_said("harming yourself")
         await anna.dial()
         await asyncio.sleep(15)
@@ -322,8 +316,9 @@ def test_it_ends_within_ten_seconds_and_says_so(at_home, event, ending, words):
 
 
 @pytest.mark.parametrize("error", [BedsideError("WebRTC stopped", "Call again"), RuntimeError()])
-def test_after_a_crash_a_cry_is_heard_and_the_next_call_works(at_home, spoken_with_faults, error):
-    async def scene(room, house, anna):
+def test_after_a_crash_a_cry_is_heard_and_the_next_call_works(spoken_with_faults, error):
+    async def scene(room):
+        anna = await (await house_of(room)).phone("Anna")
         await anna.talk()
         anna.link.packet = error
         await room.until_said("cut off")
@@ -332,7 +327,7 @@ def test_after_a_crash_a_cry_is_heard_and_the_next_call_works(at_home, spoken_wi
         await anna.dial()
         await anna.until_talking()
 
-    at_home(scene, runner=spoken_with_faults)
+    spoken_with_faults((), scene)
 
 
 def test_the_daemon_can_stop_while_it_rings(at_home):

@@ -67,7 +67,7 @@ class _RoomTrack(MediaStreamTrack):
         self._opus.bit_rate, self._opus.time_base = _BITS_A_SECOND, Fraction(1, RATE)
         self._opus.options = {"application": "voip", "fec": "1", "packet_loss": "10", "compression_level": "5"}
 
-    async def recv(self) -> av.Packet[Any]:
+    async def recv(self) -> "av.Packet[Any]":
         frame = av.AudioFrame.from_ndarray(np.frombuffer(await self._packets.get(), np.float32)[None], "flt", "mono")
         frame.sample_rate, frame.pts = RATE, self._samples_sent
         [packet] = self._opus.encode(frame)
