@@ -23,6 +23,7 @@ from bench import (
     recall,
     replies,
     slow_core,
+    taps,
     turns,
     voice_measures,
     voices,
@@ -31,7 +32,7 @@ from bench import (
 )
 from bench.plot import plot
 from bench.understanding import understanding
-from bench.urgency import urgency
+from bench.urgency import emergency_kinds, urgency
 
 _LINES = (
     turns.one_word,
@@ -80,6 +81,8 @@ _WITHOUT_DATA = (
     ageing.years,
     wheels.wheels,
     kills.kills,
+    taps.taps,
+    emergency_kinds,
     offline.offline,
     ward.ward,
 )
