@@ -14,7 +14,7 @@ from appliance.language.packs.pack import Pack
 from appliance.language.sentences import sentences
 from appliance.language.understanding.concerns import ConcernFinder
 from appliance.language.understanding.intents import asks, without_name
-from appliance.language.understanding.intercom_requests import wants_only_company
+from appliance.language.understanding.intercom_requests import is_only_for_the_intercom
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.urgency import NeedFinder
@@ -29,6 +29,8 @@ class Assessor:
         self._reader, self._pack, self._device_name, self._people = reader, pack, device_name, people
 
     def assess(self, turn: UserTurn) -> UserTurn:
+        if is_only_for_the_intercom(self.unnamed(turn.whole_text), self._pack, self._people):
+            return labelled(turn)
         need = self._need_in(turn)
         is_hint = turn.like_a_cry and need.urgency is Urgency.NONE
         turn = replace(turn, need=replace(need, urgency=Urgency.POSSIBLE) if is_hint else need)
@@ -56,8 +58,6 @@ class Assessor:
     def _need_in(self, turn: UserTurn) -> Need:
         """Words that continue others are read both alone and with them: "I can't" … "get up"."""
         if turn.awaits_name and self._people.is_only_a_choice(self.unnamed(turn.text)):
-            return Need()
-        if wants_only_company(self.unnamed(turn.whole_text), self._pack, self._people) and not turn.partial:
             return Need()
 
         def gravest(finder: NeedFinder) -> Need:

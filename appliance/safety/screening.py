@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from appliance.alerts.active import ActiveAlert
 from appliance.alerts.manager import AlertManager
@@ -18,7 +19,7 @@ from appliance.domain.utterance import EVERYONE
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.call_replies import says_of_a_call
 from appliance.language.understanding.emergency_kinds import KindFinder
-from appliance.language.understanding.intercom_requests import hangs_up
+from appliance.language.understanding.intercom_requests import hangs_up, is_only_for_the_intercom, may_go_on_to_company
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.urgency import NeedFinder
@@ -38,6 +39,7 @@ from appliance.safety.call_policy import (
     decide,
 )
 from appliance.safety.calls import PatientCalls
+from appliance.safety.held_call import HeldCall
 from appliance.sound.speech.expecting import names_on
 
 _PLAIN = Says.PLAIN_DECLINE | Says.PLAIN_CONFIRM | Says.PLAIN_CAME | Says.CANCEL
@@ -58,7 +60,7 @@ class Screening:
         self.use(Reader(self.pack, NeedFinder(self.pack, None, self._relations)))
         self._undecided_hint: str | None = None  # Its words hold a concern, and may go only with an emergency.
         self._other_requests: dict[frozenset[str], str] = {}
-        self._last_call_ended = float("-inf")
+        self._last_call_ended, self._held = float("-inf"), HeldCall()
         self._asked_again: CallQuestion | None = None
         self._kinds, self._last_call = KindFinder(self.pack), UserTurn()
         self.on_heard: Callable[[], None] = lambda: None
@@ -90,14 +92,22 @@ class Screening:
         checking = tuple(id_ for id_, active in calls.open.items() if active.checking)
         doubted = calls.is_for_help(calls.open.keys() - calls.emergencies)
         is_answered = {each.state for each in calls.all_emergencies} == {AlertState.ACKNOWLEDGED}
-        in_touch, ended = calls.awaits_reply and is_answered, self._last_call_ended
+        in_touch, ended = (calls.awaits_reply or announcer.on_intercom) and is_answered, self._last_call_ended
         situation = OpenCalls(calls.emergencies, calls.requests, checking, doubted, question, ended, in_touch)
         actions = decide(turn, says, situation)
         if Concern.MISTREATMENT in turn.concerns and (actions or not turn.overheard):
             calls.accused |= self.people.suspected_in(turn.whole_text)
             self.manager.changed()
-        for action in actions:
-            await asyncio.shield(self._carry_out(action, turn, announcer))
+        if actions and self._is_to_come_whole(turn) and self.may_go_on(turn):
+            self._held.hold(turn, partial(self._carry_out_all, actions, turn, announcer))
+            return False
+        if (
+            actions
+            or not turn.partial
+            or is_only_for_the_intercom(self._assessor.unnamed(turn.text), self.pack, self.people)
+        ):
+            self._held.settle(turn)
+        await self._carry_out_all(actions, turn, announcer)
         if turn.text and turn.is_the_patients:
             self._note_later_words(turn)
         return any(not isinstance(action, AskToLookIn) for action in actions)
@@ -125,6 +135,19 @@ class Screening:
             if not turn.is_the_programmes:
                 return self._kinds.find(turn.whole_text, known, wishes_to_die=Concern.WISH_TO_DIE in turn.concerns)
         return gravest_kind(known)
+
+    def may_go_on(self, turn: UserTurn) -> bool:
+        """Whether its next words could make it no call at all."""
+        text = self._assessor.unnamed(turn.whole_text)
+        return not self.calls.open and may_go_on_to_company(text, self.pack, self.people)
+
+    def _is_to_come_whole(self, turn: UserTurn) -> bool:
+        """It is part of a turn, or names the device and so begins one."""
+        return self._assessor.unnamed(turn.text) != turn.text if turn.overheard else turn.partial
+
+    async def _carry_out_all(self, actions: list[Action], turn: UserTurn, announcer: Announcer) -> None:
+        for action in actions:
+            await asyncio.shield(self._carry_out(action, turn, announcer))
 
     async def _carry_out(self, action: Action, turn: UserTurn, announcer: Announcer) -> None:
         calls, manager = self.calls, self.manager

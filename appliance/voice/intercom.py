@@ -95,8 +95,10 @@ class IntercomVoice:
         with contained("The intercom"):
             if self._has_floor:
                 await self._skill.came(call.name)
-            if self._has_floor and call.ending and call.ending not in (Ending.DECLINED, Ending.UNANSWERED):
-                await self._say(_CLOSING_PHRASES.get(call.ending, "intercom_dropped"), call)
+                if call.ending and call.ending not in (Ending.DECLINED, Ending.UNANSWERED):
+                    await self._say(_CLOSING_PHRASES.get(call.ending, "intercom_dropped"), call)
+                elif call.ending is Ending.UNANSWERED and call.is_accepted is None:
+                    await self._take_floor()  # Which withdraws the question.
         self._floor.feed(Signal.INTERCOM_OFF)
 
     async def _put_through(self, call: IntercomCall) -> None:
@@ -144,8 +146,11 @@ class IntercomVoice:
             await asyncio.sleep(_LOOK_SECONDS)
 
     async def _say(self, key: str, call: IntercomCall) -> bool:
+        return await self._speak(self._patient.pack.talk.phrases[key][0].format(name=call.name))
+
+    async def _speak(self, text: str) -> bool:
         """Returns whether every word was played. Only news of a call for help can interrupt it."""
-        reply = Reply([Line(self._patient.pack.talk.phrases[key][0].format(name=call.name))])
+        reply = Reply([Line(text)])
 
         async def ready() -> Reply:
             return reply
@@ -163,6 +168,9 @@ class IntercomVoice:
             return
         try:
             sound.duplex, announcer.on_intercom = duplex, True
+            self._patient.calls.await_reply(
+                0
+            )  # The patient's words are now for the caller, and not for whoever last wrote.
             call.talk(partial(self._play, duplex))
             self._patient.tasks.start("The timeline", self._patient.note(call.event))
             await self._watch(call, duplex)
@@ -175,7 +183,11 @@ class IntercomVoice:
             self._caller_spoke = now
             listener.own_sound.played(now, Clip(packet, RATE))
             # Talk that someone answers is no television's, so the patient's next words are heard whole.
-            if not listener.talk.speaking and listener.talk.goes_on(now) and now > listener.talk.ended + _TURN_GAP_SECONDS:
+            if (
+                not listener.talk.speaking
+                and listener.talk.goes_on(now)
+                and now > listener.talk.ended + _TURN_GAP_SECONDS
+            ):
                 listener.close_turn(was_the_patients=True)
 
     async def _watch(self, call: IntercomCall, duplex: Duplex) -> None:
@@ -190,5 +202,7 @@ class IntercomVoice:
             if now - medicine_told > _MEDICINE_AGAIN_SECONDS and patient.agenda.due(hushed=True):
                 medicine_told = now
                 self._listener.announcer.remark(patient.pack.talk.phrases["intercom_medicine"][0])
+            if not self._listener.talk.speaking:
+                await self._session.messages.pass_on_urgent(self._speak)
             await asyncio.sleep(10 * _LOOK_SECONDS)
         return call.end(Ending.FAULT)

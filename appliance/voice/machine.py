@@ -12,6 +12,7 @@
                   into any state but THINKING. An interview then carries on by itself, unless help is on its way.
 
 A message in an emergency does not wait for an answer to come: WAITING gives way to it.
+While the intercom is on, only it begins a conversation, and an interview waits. News is still told.
 While a programme is running, speech gets the floor only once it has ended, and was not in another's voice.
 Speech that cannot be made out is told so, twice running at most. A reply that it broke off is then said again.
 

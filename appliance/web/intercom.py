@@ -62,7 +62,8 @@ async def call_bedside(
             call.end(Ending.NO_CONNECTION)
 
     carrying = carry(call, intercom.patient, services.alerts.health, backend.open_link(), negotiate)
-    await asyncio.wait([answer, services.tasks.start("The intercom", carrying)], return_when=asyncio.FIRST_COMPLETED)
+    either: list[asyncio.Future[Any]] = [answer, services.tasks.start("The intercom", carrying)]
+    await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
     if not answer.done():
         raise HTTPException(503, "The intercom could not be started. See the device's log.")
     if isinstance(sdp := answer.result(), BadOfferError):
@@ -80,7 +81,9 @@ async def progress(
     """Its `stage`, and once that is `ended`, its `ending`."""
     call = _own_call(call_id, backend, caller)
     with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(call.changes.until(lambda: call.ending or call.stage is not after), _LONGEST_WAIT_SECONDS)
+        await asyncio.wait_for(
+            call.changes.until(lambda: call.ending or call.stage is not after), _LONGEST_WAIT_SECONDS
+        )
     return {"stage": call.stage, "ending": call.ending}
 
 

@@ -30,7 +30,7 @@ def intercom(minutes: int = 10) -> Iterator[tuple[str, str]]:
     delays: dict[int, list[tuple[float, float]]] = {channel: [] for channel in _WAYS}
     echoes = []
     with house() as home:
-        idle, page = home.daemon.megabytes("VmRSS"), _put_through(home)
+        page = _put_through(home)
         began, used = home.room.now, home.daemon.cpu_seconds()
         for channel, sound in cycle(_in_turn(sounds)):
             if (at := home.room.now) - began > minutes * 60:
@@ -40,6 +40,10 @@ def intercom(minutes: int = 10) -> Iterator[tuple[str, str]]:
             echoes += [len(home.room.sounding(EARPIECE, at + 0.3))] if channel == CALLER else []
         shows(page, "You can talk now", 1)
         cores, memory = (home.daemon.cpu_seconds() - used) / (minutes * 60), home.daemon.megabytes("VmRSS")
+        press(page, "Hang up")
+        home.room.device_starts(home.room.now)
+        time.sleep(1)
+        memory -= home.daemon.megabytes("VmRSS")
         alerts = home.api.get("/api/alerts").json()["alerts"]
     for channel, (way, _) in _WAYS.items():
         every = [delay for _, delay in delays[channel]]
@@ -49,7 +53,7 @@ def intercom(minutes: int = 10) -> Iterator[tuple[str, str]]:
         yield "  in the first minute; in the last", f"{first:.2f} s; {last:.2f} s"
     yield "Sentences of which the caller heard anything back", f"{np.count_nonzero(echoes)} of {len(echoes)}"
     yield "Alerts that the call raised", str(len(alerts))
-    yield "The daemon during a call", f"{cores:.2f} cores; {memory - idle:.0f} MB more than before it"
+    yield "The daemon during a call", f"{cores:.2f} cores; {memory:.0f} MB more than after it"
 
 
 def intercom_bad_line() -> Iterator[tuple[str, str]]:

@@ -87,8 +87,12 @@ def house() -> Iterator[House]:
     port = free_port()
     with studio(echo=True) as room, tempfile.TemporaryDirectory() as keys, relay() as line, sync_playwright() as driver:
         request = "openssl req -x509 -newkey rsa:2048 -nodes -keyout k.pem -out c.pem -subj /CN=localhost"
-        subprocess.run([*request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=keys, check=True, capture_output=True)
-        web = f'[web]\nport = {port}\nsecret = "{_SECRET}"\ncertificate = "{keys}/c.pem"\nprivate_key = "{keys}/k.pem"\n'
+        subprocess.run(
+            [*request.split(), "-addext", "subjectAltName=IP:127.0.0.1"], cwd=keys, check=True, capture_output=True
+        )
+        web = (
+            f'[web]\nport = {port}\nsecret = "{_SECRET}"\ncertificate = "{keys}/c.pem"\nprivate_key = "{keys}/k.pem"\n'
+        )
         trust, headers = ssl.create_default_context(cafile=f"{keys}/c.pem"), {"Authorization": f"Bearer {_SECRET}"}
         api = httpx.Client(base_url=f"https://127.0.0.1:{port}/", headers=headers, verify=trust, timeout=120)
         with api, bedside(room, [], _CARD + web) as daemon:

@@ -42,8 +42,12 @@ class Relay:
     def _forth(self, packet: bytes, sender: Address) -> None:
         """Each sender gets a port of its own, as behind a router."""
         if sender not in self._backs:
-            self._backs[sender] = self._loop.create_task(self._bind(lambda reply, _: self._pass(self._front, reply, sender)))
-        self._backs[sender].add_done_callback(lambda back: self._pass(back.result(), packet, ("127.0.0.1", self.target)))
+            self._backs[sender] = self._loop.create_task(
+                self._bind(lambda reply, _: self._pass(self._front, reply, sender))
+            )
+        self._backs[sender].add_done_callback(
+            lambda back: self._pass(back.result(), packet, ("127.0.0.1", self.target))
+        )
 
     def _pass(self, transport: asyncio.DatagramTransport, packet: bytes, to: Address) -> None:
         if self._random.random() >= self.loss:

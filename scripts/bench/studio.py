@@ -152,7 +152,9 @@ class Studio:
         size = _FRAME * len(SINKS) * 4
         with recorder.stdout:
             while len(data := recorder.stdout.read(size)) == size:
-                self._levels.append(np.sqrt(np.square(np.frombuffer(data, np.float32).reshape(-1, len(SINKS))).mean(axis=0)))
+                self._levels.append(
+                    np.sqrt(np.square(np.frombuffer(data, np.float32).reshape(-1, len(SINKS))).mean(axis=0))
+                )
 
 
 @contextmanager

@@ -10,53 +10,73 @@ RELATIONS = {"Anna": "daughter", "Paul": "son", "Maria": "nurse"}
 
 # Every word of these is about company, so none is a call for help.
 FOR_COMPANY = {
-    "en": """Can you ring Anna? I just fancy a natter | can you ring anna i just fancy a natter | I'd like to talk to my daughter
-        | Could I have a word with Anna, please? | Give Anna a ring for a chat, would you | I want to hear Anna's voice
-        | I miss Anna, can you ring her? | Can I... can I speak to, er, to Anna | Phone Anna, nothing urgent
-        | I'd love a chat with Anna | I fancy a natter with my girl | I'm bored. Ring Anna. | Let me talk to Ana
-        | I want to say goodnight to Anna | Call Anna, I just want to hear her voice | Ring ring Anna, just to chat""",
-    "fr": """Tu peux appeler Anna ? J'ai juste envie de bavarder | Je voudrais parler à ma fille | appelle anna pour papoter
-        | J'aimerais bien discuter un peu avec Anna | Est-ce que je peux parler à Anna, s'il vous plaît ?
-        | Anna me manque, tu peux l'appeler ? | Je veux entendre la voix d'Anna | Téléphonez à Anna, ce n'est pas urgent""",
+    "en": """Can you ring Anna? I just fancy a natter | can you ring anna i just fancy a natter
+        | I'd like to talk to my daughter | Could I have a word with Anna, please?
+        | Give Anna a ring for a chat, would you | I want to hear Anna's voice | I miss Anna, can you ring her?
+        | Can I... can I speak to, er, to Anna | Phone Anna, nothing urgent | I'd love a chat with Anna
+        | I fancy a natter with my girl | I'm bored. Ring Anna. | Let me talk to Ana
+        | Let's ring Anna and have a natter | I want to say goodnight to Anna
+        | Call Anna, I just want to hear her voice | Ring ring Anna, just to chat | I wouldn't mind a chat with Anna
+        | See if Anna is free for a chat | Get Anna for me, I could do with a good old chinwag""",
+    "fr": """Tu peux appeler Anna ? J'ai juste envie de bavarder | Je voudrais parler à ma fille
+        | appelle anna pour papoter | J'aimerais bien discuter un peu avec Anna
+        | Est-ce que je peux parler à Anna, s'il vous plaît ? | Anna me manque, tu peux l'appeler ?
+        | Je veux entendre la voix d'Anna | Téléphonez à Anna, ce n'est pas urgent""",
     "de": """Kannst du Anna anrufen? Ich möchte nur ein bisschen plaudern | Ich möchte mit meiner Tochter sprechen
-        | ruf doch mal anna an nur zum plaudern | Ich würde gern mit Anna telefonieren | Kann ich bitte Anna sprechen?
-        | Ich vermisse Anna, kannst du sie anrufen? | Ich möchte Annas Stimme hören | Rufen Sie Anna an, es ist nicht dringend""",
-    "it": """Puoi chiamare Anna? Ho solo voglia di fare due chiacchiere | Vorrei parlare con mia figlia | chiama anna per due chiacchiere
-        | Mi piacerebbe sentire Anna | Posso parlare un po' con Anna, per favore? | Mi manca Anna, puoi chiamarla?
-        | Vorrei fare quattro chiacchiere con Anna | Telefona ad Anna, non è urgente""",
+        | ruf doch mal anna an nur zum plaudern | Ich würde gern mit Anna telefonieren
+        | Kann ich bitte Anna sprechen? | Ich vermisse Anna, kannst du sie anrufen? | Ich möchte Annas Stimme hören
+        | Rufen Sie Anna an, es ist nicht dringend""",
+    "it": """Puoi chiamare Anna? Ho solo voglia di fare due chiacchiere | Vorrei parlare con mia figlia
+        | chiama anna per due chiacchiere | Mi piacerebbe sentire Anna | Posso parlare un po' con Anna, per favore?
+        | Mi manca Anna, puoi chiamarla? | Vorrei fare quattro chiacchiere con Anna
+        | Telefona ad Anna, non è urgente""",
 }
 # These ring her only if screening finds no call for help in them.
 SCREENED = {
-    "en": """Can you ring Anna? | Phone my daughter please | Get Anna on the phone | Put me through to Anna | Ring Anna, it's her birthday
-        | I want to talk to Anna, I've fallen | I want to speak to Anna now | ring anna i want to hear about the baby
-        | Help, I want to talk to Anna | Can I talk to Anna about Christmas | I can't breathe. Ring Anna for a chat""",
-    "fr": "Appelle Anna | Passe-moi ma fille | Je veux parler à Anna, je suis tombée | Tu peux passer un coup de fil à Anna ?",
+    "en": """Can you ring Anna? | Phone my daughter please | Get Anna on the phone | Put me through to Anna
+        | Ring Anna, it's her birthday | I want to talk to Anna, I've fallen | I want to speak to Anna now
+        | ring anna i want to hear about the baby | Help, I want to talk to Anna
+        | Can I talk to Anna about Christmas | I can't breathe. Ring Anna for a chat""",
+    "fr": """Appelle Anna | Passe-moi ma fille | Je veux parler à Anna, je suis tombée
+        | Tu peux passer un coup de fil à Anna ?""",
     "de": "Ruf Anna an | Verbinde mich mit Anna | Ich will mit Anna sprechen, ich bin gestürzt | Anna anrufen bitte",
     "it": "Chiama Anna | Passami mia figlia | Voglio parlare con Anna, sono caduta | Mi chiami Anna per favore",
 }
 NO_REQUEST = {
-    "en": """Don't ring Anna | I don't want to talk to Anna | Did Anna ring? | I rang Anna yesterday | I talk to Anna every day
-        | Remind me to ring Anna at five | Ring Anna tomorrow | Ring Anna and tell her I need milk | Call me Anna | Anna will ring
-        | I should ring Anna | Ring Anna, no, never mind | They call her Annie | Ring Anna's school | I had a chat with Anna
-        | I like to talk to Anna | I fancy a natter | When can I talk to Anna? | Anna said, ring Paul""",
-    "fr": """N'appelle pas Anna | Je ne veux pas parler à Anna | J'ai appelé Anna hier | Anna appelle tous les jours | Je m'appelle Anna
-        | Appelle Anna demain | Rappelle-moi d'appeler Anna | Appelle Anna et dis-lui que j'ai froid""",
-    "de": """Ruf Anna nicht an | Ich will nicht mit Anna sprechen | Anna ruft an | Ich habe mit Anna gesprochen | Ruf Anna morgen an
-        | Erinnere mich, Anna anzurufen | Ich muss Anna anrufen | Ruf Anna an und sag ihr, dass ich Milch brauche""",
-    "it": """Non chiamare Anna | Non voglio parlare con Anna | Ho chiamato Anna ieri | Anna chiama ogni giorno | Si chiama Anna
-        | Chiama Anna domani | Ricordami di chiamare Anna | Chiama Anna e dille che ho freddo""",
+    "en": """Don't ring Anna | I don't want to talk to Anna | Did Anna ring? | I rang Anna yesterday
+        | I talk to Anna every day | Remind me to ring Anna at five | Ring Anna tomorrow
+        | Ring Anna and tell her I need milk | Call me Anna | Anna will ring | I should ring Anna
+        | Ring Anna, no, never mind | They call her Annie | Ring Anna's school | I had a chat with Anna
+        | I like to talk to Anna | I fancy a natter | I ring Anna for a chat | Anna will ring for a chat
+        | I can talk to Anna | Can you speak French? | Can you get word to Anna | When can I talk to Anna?
+        | Anna said, ring Paul""",
+    "fr": """N'appelle pas Anna | Je ne veux pas parler à Anna | J'ai appelé Anna hier | Anna appelle tous les jours
+        | Je m'appelle Anna | Appelle Anna demain | Rappelle-moi d'appeler Anna
+        | Appelle Anna et dis-lui que j'ai froid""",
+    "de": """Ruf Anna nicht an | Ich will nicht mit Anna sprechen | Anna ruft an | Ich habe mit Anna gesprochen
+        | Ruf Anna morgen an | Erinnere mich, Anna anzurufen | Ich muss Anna anrufen | Kannst du Englisch sprechen?
+        | Ruf Anna an und sag ihr, dass ich Milch brauche""",
+    "it": """Non chiamare Anna | Non voglio parlare con Anna | Ho chiamato Anna ieri | Anna chiama ogni giorno
+        | Si chiama Anna | Chiama Anna domani | Vorrei sentire Mina | Ricordami di chiamare Anna
+        | Chiama Anna e dille che ho freddo""",
 }
 HANGING_UP = {
-    "en": """Goodbye. | Hang up | Bye bye, love | All right then Anna, bye for now | it was lovely to hear from you goodbye | Night night
-        | You can hang up now, please | I'm going to hang up now | Good-bye, dear, take care | See you soon | End the call""",
-    "fr": "Au revoir | Raccroche | Allez, au revoir ma chérie, bisous | Tu peux raccrocher maintenant | À bientôt Anna | Bonne nuit",
-    "de": "Tschüss | Auflegen | Auf Wiederhören, mein Schatz | Leg bitte auf | Du kannst jetzt auflegen | Also dann, bis bald",
-    "it": "Arrivederci | Riattacca | Ciao cara, a presto | Puoi riattaccare adesso | Buonanotte tesoro | Chiudi la chiamata",
+    "en": """Goodbye. | Hang up | Bye bye, love | All right then Anna, bye for now
+        | it was lovely to hear from you goodbye | Night night | You can hang up now, please
+        | I'm going to hang up now | Good-bye, dear, take care | See you soon | End the call""",
+    "fr": """Au revoir | Raccroche | Allez, au revoir ma chérie, bisous | Tu peux raccrocher maintenant
+        | À bientôt Anna | Bonne nuit""",
+    "de": """Tschüss | Auflegen | Auf Wiederhören, mein Schatz | Leg bitte auf | Du kannst jetzt auflegen
+        | Also dann, bis bald""",
+    "it": """Arrivederci | Riattacca | Ciao cara, a presto | Puoi riattaccare adesso | Buonanotte tesoro
+        | Chiudi la chiamata""",
 }
 TALKING_ON = {
-    "en": """Don't hang up | Please don't hang up, Anna | I never said goodbye | Say goodbye to Tom for me | I had a good night
-        | Hang up my coat | Before you hang up | Did you hang up? | Cancel the call | He waved goodbye | I hope to see you soon""",
-    "fr": "Ne raccroche pas | Je n'ai pas pu lui dire au revoir | J'ai passé une bonne nuit | Avant de raccrocher | Salut Anna",
+    "en": """Don't hang up | Please don't hang up, Anna | I never said goodbye | Say goodbye to Tom for me
+        | I had a good night | Hang up my coat | Before you hang up | Did you hang up? | Cancel the call
+        | He waved goodbye | I hope to see you soon""",
+    "fr": """Ne raccroche pas | Je n'ai pas pu lui dire au revoir | J'ai passé une bonne nuit | Avant de raccrocher
+        | Salut Anna""",
     "de": "Leg nicht auf | Bitte nicht auflegen | Ich hatte eine gute Nacht | Er ging ohne Tschüss | Sag Tom Tschüss",
     "it": "Non riattaccare | Ciao Anna | Ho passato una buona notte | Prima di riattaccare | Non gli ho detto addio",
 }

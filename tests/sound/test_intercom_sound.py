@@ -1,10 +1,13 @@
 """The intercom's sound between the network and the sound card."""
 
 import asyncio
+import re
+from contextlib import closing
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from aioice import stun
 
 from appliance.app.simulation.room import Room
 from appliance.card.settings import Web
@@ -18,6 +21,20 @@ from appliance.sound.intercom.peer import Reorderer
 from appliance.sound.intercom.playout import NoiseGate, Playout
 
 LOUD = np.full(PACKET, 0.1, np.float32)
+OFFER = f"""v=0
+o=- 1 1 IN IP4 127.0.0.1
+s=-
+t=0 0
+m=audio 9 UDP/TLS/RTP/SAVPF 111
+a=mid:0
+a=sendrecv
+a=rtcp-mux
+a=rtpmap:111 opus/48000/2
+a=ice-ufrag:abcd
+a=ice-pwd:{"a" * 24}
+a=setup:actpass
+a=fingerprint:sha-256 {":".join(["AB"] * 32)}
+"""
 
 
 def test_packets_are_put_in_order_and_a_lost_one_holds_up_only_two():
@@ -103,6 +120,30 @@ def test_an_offer_that_is_none_is_refused():
 
     with pytest.raises(BadOfferError):
         asyncio.run(main())
+
+
+@pytest.mark.slow
+def test_a_stun_server_that_is_named_is_asked_and_none_otherwise():
+    class Stun(asyncio.DatagramProtocol):
+        def connection_made(self, transport):
+            self.transport = transport
+
+        def datagram_received(self, data, address):
+            reply = stun.Message(stun.Method.BINDING, stun.Class.RESPONSE, stun.parse_message(data).transaction_id)
+            reply.attributes["XOR-MAPPED-ADDRESS"] = ("127.0.0.2", 9)
+            self.transport.sendto(bytes(reply), address)
+
+    async def kinds_of_address(servers):
+        async with open_link() as link:
+            return re.findall(r"typ (\w+)", await link.answer(OFFER, servers, on_loopback=True))
+
+    async def main():
+        server, _ = await asyncio.get_running_loop().create_datagram_endpoint(Stun, ("127.0.0.1", 0))
+        with closing(server):
+            named = Web(stun=f"127.0.0.1:{server.get_extra_info('sockname')[1]}")
+            return [await kinds_of_address(web.ice_servers) for web in (Web(), named)]
+
+    assert asyncio.run(main()) == [["host"], ["host", "srflx"]]
 
 
 def test_only_the_cards_servers_are_named_however_they_are_typed():

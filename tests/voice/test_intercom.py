@@ -120,6 +120,28 @@ def test_in_an_emergency_it_connects_by_itself_says_so_and_does_not_keep_butting
     at_home(scene)
 
 
+def test_anothers_message_is_spoken_during_the_call_and_her_words_to_the_caller_go_to_nobody_else(at_home):
+    async def scene(room, house, anna):
+        await fall(room)
+        await acknowledge(room.manager)
+        await room.session.messages.send("Paul", "Where does it hurt?")
+        await room.until_said("Where does it hurt")
+        await anna.dial()
+        await anna.until_talking()
+        await room.say("I feel so dizzy, love.")
+        await room.session.messages.send("Paul", "I am ten minutes away.")
+        await room.until_said("ten minutes away")
+        await room.say("Paul is on his way.")
+        await asyncio.sleep(120)
+        assert [(each.reply_for(""), bool(each.spoken_at)) for each in await room.session.messages.log.latest(5)] == [
+            (None, True)
+        ] * 2
+        assert "Shall I call" not in house.said()
+        assert await anna.state() == "talking"
+
+    at_home(scene)
+
+
 def test_a_cry_while_it_rings_puts_the_caller_through(at_home):
     async def scene(room, house, anna):
         await anna.dial()
@@ -410,6 +432,42 @@ def test_she_asks_for_anna_and_anna_comes(at_home):
     at_home(scene, settings=WITH_PAGE)
 
 
+@pytest.mark.parametrize("pause", [0.1, 0.6, 1.8])
+def test_a_pause_before_the_natter_raises_no_alarm(at_home, pause):
+    async def scene(room, house, anna):
+        await room.say("Elara, can you ring Anna?")
+        await asyncio.sleep(pause)
+        await room.say("I just fancy a natter.")
+        await asyncio.sleep(30)
+        assert [alert.kind for _, alert in room.anna.sent] == ["talk"]
+
+    at_home(scene, settings=WITH_PAGE)
+
+
+@pytest.mark.parametrize(
+    ("words", "within"), [("Ring Anna.", 1), ("Elara, ring Anna now!", 1), ("Elara, can you ring Anna?", 4)]
+)
+def test_ringing_with_no_reason_is_still_a_call_for_help(at_home, words, within):
+    async def scene(room, house, anna):
+        await room.say(words)
+        await asyncio.sleep(within)
+        assert open_alerts(room.manager) == ["help"]
+        await asyncio.sleep(30)
+        assert house.said().count("calling Anna") == 1
+
+    at_home(scene)
+
+
+def test_and_is_raised_even_if_nothing_takes_it_for_a_turn(at_home):
+    async def scene(room, house, anna):
+        await anna.talk()
+        await room.say("Elara, can you ring Anna?")
+        await asyncio.sleep(7)
+        assert open_alerts(room.manager) == ["help"]
+
+    at_home(scene)
+
+
 def test_she_is_told_that_anna_did_not_come_even_after_a_restart(at_home):
     at_home(lambda room, *_: ask_for_anna(room), settings=WITH_PAGE)
 
@@ -442,6 +500,10 @@ def test_she_is_told_that_anna_tried(at_home):
         assert await house.timeline() == [("Voice call from Anna", "did not connect")]
 
     at_home(scene, settings=WITH_PAGE)
+
+
+def test_asking_for_anna_because_she_is_unwell_is_a_request_that_must_be_answered(typed):
+    assert typed(["Phone Anna, I'm poorly"])[1] == [("request", "raised")]
 
 
 def test_with_no_intercom_she_is_offered_a_message(typed):

@@ -29,7 +29,6 @@ def test_a_call_is_announced_carries_both_voices_and_no_echo_and_ends_at_goodbye
     room.device_finishes(rung)
     room.say(yes)
     shows(anna, "You can talk now")
-    anna.screenshot(path="/tmp/w/ic_talk.png")
     assert not room.sounding(EARPIECE, rung, room.sounding(DEVICE, rung)[-1])
 
     home.line.loss = 0.05
@@ -39,7 +38,6 @@ def test_a_call_is_announced_carries_both_voices_and_no_echo_and_ends_at_goodbye
     room.say(goodbye)
     shows(anna, "Margaret hung up")
     shows(anna, "talked for 1 min")
-    anna.screenshot(path="/tmp/w/ic_end.png")
     assert not home.api.get("/api/alerts").json()["alerts"]
 
     recogniser = load_recogniser(model_store, "en")
@@ -60,7 +58,9 @@ def test_a_refused_microphone_plain_http_and_a_revoked_token_are_each_named(home
         reply = home.api.get(path, headers={"Authorization": f"Bearer {token}"})
         route.fulfill(body=reply.content, content_type=reply.headers["content-type"])
 
-    plain.route("**/*", lambda route: route.abort() if "/api/alerts" in route.request.url else as_from_the_device(route))
+    plain.route(
+        "**/*", lambda route: route.abort() if "/api/alerts" in route.request.url else as_from_the_device(route)
+    )
     plain.goto("http://bedside.test/#talk")
     shows(plain, "A call needs HTTPS")
     plain.close()

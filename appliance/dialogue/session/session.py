@@ -147,7 +147,7 @@ class Session:
         if turn.need.urgency is not Urgency.URGENT:
             with contained("Preparing a reply"):
                 return await self._plan(conversation, turn)
-        return Plan(turn)
+        return Plan(turn, completeness=Completeness.UNKNOWN if self.screening.may_go_on(turn) else Completeness.WHOLE)
 
     async def commit(self, conversation: Conversation, plan: Plan, announcer: Announcer) -> Reply | None:
         """None when the words were a call, or about one. Even a stale turn is screened."""

@@ -1,4 +1,4 @@
-"""The patient's side of the intercom: asking for a caregiver, being told if none came, and being asked about a caller."""
+"""The patient's side of the intercom: asking for a caregiver, hearing if they came, and being asked about a caller."""
 
 import asyncio
 import contextlib
@@ -87,6 +87,7 @@ class Intercom(PatientSkill):
     async def respond(self, talk: Talk) -> None:
         patient, names = self.patient, self.patient.caregivers
         request = ring_request(talk.text, talk.pack, patient.people) or RingRequest()
+        asked, is_unwell = talk.turn, talk.pack.talk.unwell.search(talk.words)
         if not names:
             return talk.say("nobody_to_message")
         if not (among := [name for name in names if request.names is None or name in request.names]):
@@ -94,6 +95,9 @@ class Intercom(PatientSkill):
         if not (name := request.sure_name or await _ask_whom(talk, among)):
             return talk.say("left_as_is")
         await talk.committed()
+        if is_unwell:  # Someone must answer that, and a push to talk goes only once.
+            talk.ends = True
+            return await patient.ask_helper(asked)
         if not any(each.pushes for each in patient.calls.manager.caregivers if each.name == name):
             return talk.say("intercom_no_phone", name=name)
         web = patient.settings.web
@@ -132,7 +136,9 @@ class Intercom(PatientSkill):
     async def _offer_message(self, name: str, talk: Talk) -> None:
         talk.on_record = False
         talk.say("intercom_cannot")
-        await read_back(self.patient, talk, message_to(name, talk.phrase("intercom_message")[0].text, talk.turn, self.patient))
+        await read_back(
+            self.patient, talk, message_to(name, talk.phrase("intercom_message")[0].text, talk.turn, self.patient)
+        )
 
     async def _await(self, awaited: dict[str, datetime]) -> None:
         if awaited != self._awaited:

@@ -1,6 +1,7 @@
 """Speaking a caregiver's message, and taking a reply. It waits out quiet hours, unless help is on its way."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from datetime import datetime
 from functools import partial
 
@@ -88,6 +89,15 @@ class Messages(PatientSkill):
         is_time = self.patient.calls.all_emergencies and _clock() >= self._next_urgent_at
         ready = [message for message in self._ready() if message in self._urgent] if is_time else []
         return ProactivePrompt(Priority.URGENT_MESSAGE, partial(self._speak_urgently, ready[0])) if ready else None
+
+    async def pass_on_urgent(self, say: Callable[[str], Awaitable[bool]]) -> None:
+        """During an intercom call, when the patient's words are for the caller, and so no reply is taken."""
+        for message in [each for each in self._ready() if each in self._urgent]:
+            self._next_try[message] = _clock() + _REPLY_SECONDS
+            phrase = self.patient.pack.talk.phrases["message"][0]
+            if await say(phrase.format(name=message.sender, text=as_sentence(message.text))):
+                with self.patient.despite_the_disk():
+                    await self._delivered(message)
 
     def name_of(self, message: Message) -> str:
         """As the card spells it."""

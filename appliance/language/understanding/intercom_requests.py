@@ -1,7 +1,7 @@
 """Words about the intercom: asking for someone, taking their call, and hanging up."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from appliance.domain.alert import is_same_name
 from appliance.language.packs.pack import Pack
@@ -13,48 +13,82 @@ RING = "ring"
 
 _HALT = re.compile(r"\.{2,}|…")
 # Unlike `fluent`, it never makes one person of two.
-_REPEAT = re.compile(rf"(?<!\S)((?!{PERSON})[^\s{PAUSE}]+(?: (?!{PERSON})[^\s{PAUSE}]+){{0,2}}?)(?:(?: {PAUSE})? \1)+(?!\S)")
+_REPEAT = re.compile(
+    rf"(?<!\S)((?!{PERSON})[^\s{PAUSE}]+(?: (?!{PERSON})[^\s{PAUSE}]+){{0,2}}?)(?:(?: {PAUSE})? \1)+(?!\S)"
+)
 _PAUSES = re.compile(PAUSE)
+_STRANGER = Mention(frozenset(), 0)
 
 
 @dataclass(frozen=True)
 class RingRequest:
-    """`names` are the caregivers who may be meant, or None if it does not say. It is `for_company` if every word is."""
+    """`names` are the caregivers who may be meant, or None if it does not say.
+
+    It is `for_company` if every word is, and it `is_bare` if it gives no reason at all, nor any sign of haste.
+    """
 
     names: frozenset[str] | None = None
     sure_name: str | None = None
     for_company: bool = False
+    is_bare: bool = False
 
 
 def ring_request(text: str, pack: Pack, people: People) -> RingRequest | None:
-    """A wish to speak with someone now. It begins a clause, and whatever follows it begins another."""
-    rules, (words, mentions) = pack.intercom, _masked(text, pack, people)
-    core = without(words, rules.company, rules.asking)
-    found = [match for cue in (rules.talking, rules.ringing) for match in cue.finditer(core)]
-    if not (match := max(found, key=lambda each: len(each[0]), default=None)):
+    """A wish to speak with someone now."""
+    words, mentions = _masked(text, pack, people)
+    return _wish_for_talk(words, mentions, pack, people) or _request_clause(words, mentions, pack)
+
+
+def _wish_for_talk(words: str, mentions: list[Mention], pack: Pack, people: People) -> RingRequest | None:
+    """In any order, from a closed vocabulary in which nothing is past, denied, or a sign of trouble."""
+    rules = pack.intercom
+    if not (mentions and mentions[0] is not _STRANGER and rules.company.search(words) and rules.wishing.search(words)):
+        return None
+    rest = without(words, rules.company, rules.wishing, rules.asking, rules.pressing, _PAUSES)
+    if not set(rest.split()) <= rules.harmless | {PERSON}:
+        return None
+    request = _request_for(mentions)
+    is_for_staff = not request.names or any(map(people.is_staff, request.names))
+    return replace(request, for_company=not (is_for_staff or rules.pressing.search(words)))
+
+
+def _request_clause(words: str, mentions: list[Mention], pack: Pack) -> RingRequest | None:
+    """One clause is the request, and the others may say anything that does not change it."""
+    rules = pack.intercom
+    core = without(words, rules.asking, rules.pressing)
+    if not (match := max(rules.ringing.finditer(core), key=lambda each: len(each[0]), default=None)):
         return None
     before, after = core[: match.start()].strip(), core[match.end() :].strip()
-    has_reason = bool(rules.company.search(words))
     rest = without(f"{before} {after}", _PAUSES)
-    is_clause = before[-1:] in ("", PAUSE) or (has_reason and before == PERSON)
-    if not is_clause or rules.something_else.search(rest):
-        return None
     following = words.partition(f"{match[0].split()[-1]} ")[2]  # Its "I want" has not been taken out.
-    if not (after[:1] in ("", PAUSE) or after == PERSON or rules.goes_on.match(after) or rules.goes_on.match(following)):
+    ends_clause = after[:1] in ("", PAUSE) or rules.goes_on.match(after) or rules.goes_on.match(following)
+    if before[-1:] not in ("", PAUSE) or not ends_clause or rules.something_else.search(rest):
         return None
-    named = mentions[before.count(PERSON) :][:1] if PERSON in match[0] else mentions[:1]
-    if not named:
-        return RingRequest() if not rest else None
-    [who] = named
-    is_social = has_reason or (match.re is rules.talking and not any(map(people.is_staff, who.names)))
-    is_all = not rest.replace(PERSON, "").strip() and all(each.names == who.names for each in mentions)
-    return RingRequest(frozenset() if who.is_owned else who.names, who.name, is_social and is_all and bool(who.names))
+    if _STRANGER in mentions and rules.company.search(match[0]):  # "Can you speak French?"
+        return None
+    if named := mentions[before.count(PERSON) :][:1] if PERSON in match[0] else mentions:
+        return replace(_request_for(named), is_bare=not (rest or rules.pressing.search(words)))
+    return None if rest else RingRequest()
 
 
-def wants_only_company(text: str, pack: Pack, people: People) -> bool:
-    """ "Ring Anna" may be a call for help. "Ring Anna for a chat", with no word to spare, is not."""
+def _request_for(mentions: list[Mention]) -> RingRequest:
+    """ "Paul's wife" is not Paul."""
+    meant = [each for each in mentions if not each.is_owner] or mentions
+    sure = {each.name for each in meant}
+    return RingRequest(frozenset().union(*(each.names for each in meant)), sure.pop() if len(sure) == 1 else None)
+
+
+def is_only_for_the_intercom(text: str, pack: Pack, people: People) -> bool:
+    """ "Ring Anna" may be a call for help. "Ring Anna for a chat" and "put her through", with no word more, are not."""
+    words, mentions = _masked(text, pack, people)
+    if request := _wish_for_talk(words, mentions, pack, people):
+        return request.for_company
+    return not mentions and bool(pack.intercom.answering.fullmatch(without(words, _PAUSES, pack.intercom.asking)))
+
+
+def may_go_on_to_company(text: str, pack: Pack, people: People) -> bool:
     request = ring_request(text, pack, people)
-    return bool(request and request.for_company)
+    return bool(request and request.is_bare and request.sure_name and not people.is_staff(request.sure_name))
 
 
 def takes_the_call(text: str, caller: str, pack: Pack, people: People) -> bool:
@@ -62,8 +96,8 @@ def takes_the_call(text: str, caller: str, pack: Pack, people: People) -> bool:
     rules, (words, mentions) = pack.intercom, _masked(text, pack, people)
     if not all(any(is_same_name(name, caller) for name in each.names) for each in mentions):
         return False
-    core = without(words, _PAUSES, rules.company, rules.asking)
-    return bool(rules.answering.fullmatch(core) or rules.talking.fullmatch(core))
+    core = without(words, _PAUSES, rules.asking, rules.pressing)
+    return bool(rules.answering.fullmatch(core) or rules.ringing.fullmatch(core))
 
 
 def hangs_up(text: str, pack: Pack, people: People) -> bool:
@@ -88,9 +122,9 @@ def _masked(text: str, pack: Pack, people: People) -> tuple[str, list[Mention]]:
     words, mentions = masked.words, list(masked.mentions)
     if not mentions:
         capitals = (plain(word, pack) for word in re.findall(r"(?<=[\w,] )[^\W\d_]{3,}", text) if word.istitle())
-        known = (pack.intercom.asking, pack.intercom.company, pack.intercom.ringing, pack.intercom.talking)
-        unknown = without(words, *known).split()
-        if name := next((each for each in capitals if each in unknown and each not in pack.words.function), None):
-            words, mentions = re.sub(rf"\b{name}\b", PERSON, words, count=1), [Mention(frozenset(), len(text))]
+        rules = pack.intercom
+        unknown = set(without(words, rules.company, rules.asking).split()) - rules.harmless - pack.words.function
+        if name := next((each for each in capitals if each in unknown), None):
+            words, mentions = re.sub(rf"\b{name}\b", PERSON, words, count=1), [_STRANGER]
     unhesitating = without(words, pack.words.hesitations).replace(f" {PAUSE} {PAUSE}", "")
     return _REPEAT.sub(r"\1", unhesitating), mentions

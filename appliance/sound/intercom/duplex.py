@@ -1,4 +1,4 @@
-"""Sound both ways between the sound card and a caller. The room is sent only while a sound system holds one of these."""
+"""Sound both ways between the sound card and a caller. The room is sent only while a sound system holds this."""
 
 import asyncio
 from collections import deque
@@ -49,7 +49,12 @@ class Duplex:
         self._echo_gate, self._unsent = EchoGate(), silence(0)
         # A voice from the bed is far too faint for a phone.
         self._leveller = AudioProcessor(
-            RATE, noise_suppression=True, high_pass_filter=True, auto_gain_control=True, agc_max_gain_db=_MOST_GAIN_DB, agc_gain_db=_FIXED_GAIN_DB
+            RATE,
+            noise_suppression=True,
+            high_pass_filter=True,
+            auto_gain_control=True,
+            agc_max_gain_db=_MOST_GAIN_DB,
+            agc_gain_db=_FIXED_GAIN_DB,
         )
 
     def receive(self, packet: Samples) -> bool:

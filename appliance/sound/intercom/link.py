@@ -33,7 +33,9 @@ class Link:
 
     async def answer(self, offer: str, servers: Sequence[Mapping[str, str]], *, on_loopback: bool) -> str:
         """Both are SDP. `servers` are the only STUN and TURN servers that may be asked."""
-        self._to_peer.write(f"{json.dumps({'offer': offer, 'servers': servers, 'on_loopback': on_loopback})}\n".encode())
+        self._to_peer.write(
+            f"{json.dumps({'offer': offer, 'servers': servers, 'on_loopback': on_loopback})}\n".encode()
+        )
         reply = json.loads(await self._from_peer.readline())
         if "refusal" in reply:
             raise BadOfferError(f"That offer cannot be used ({reply['refusal']})", "Offer Opus sound, both ways")

@@ -1,7 +1,7 @@
 // What a caregiver opens on: whether the device hears, the timeline, messages, and starting a form.
 
 import { call, get, ofPatient, post } from "./api.js";
-import { button, card, element, form, item, keepFresh, labelled, put, small, strong, submit, update } from "./elements.js";
+import { button, buttons, card, element, form, item, keepFresh, labelled, put, small, strong, submit, update } from "./elements.js";
 import { talkButton } from "./intercom.js";
 import { goTo } from "./places.js";
 import { clock, day, say, session, when } from "./words.js";
@@ -39,7 +39,7 @@ const statusLines = (status) => [
   status.knows_voice && small(say(`voice_${status.knows_voice}`)),
   status.messages_wait && element("p", {}, say(`wait_${status.messages_wait}`)),
   status.often_misheard && element("p", { className: "bad" }, say("often_misheard")),
-  status.intercom && talkButton(),
+  status.intercom && buttons(talkButton()),
 ];
 
 function messageCard(refresh) {
