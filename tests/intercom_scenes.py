@@ -115,3 +115,12 @@ async def house_of(room, **web):
     house.services.tasks.start("The room's sound", house.make_sound())
     await asyncio.sleep(0.1)
     return house
+
+
+def now():
+    return asyncio.get_running_loop().time()
+
+
+async def fall(room):
+    await room.say("Help, I've fallen!")
+    await room.until_said("calling Anna")

@@ -17,6 +17,7 @@ from appliance.dialogue.session.session import Session
 from appliance.dialogue.skills.intercom import Intercom
 from appliance.dialogue.skills.skill import Priority, ProactivePrompt
 from appliance.domain.intercom import Ending, Stage
+from appliance.domain.reading import Urgency
 from appliance.domain.sound import RATE, Clip, Samples
 from appliance.domain.tasks import contained, first_completed
 from appliance.language.understanding.intents import without_name
@@ -82,7 +83,7 @@ class IntercomVoice:
         patient.last_heard = patient.now() if turn.is_the_patients else patient.last_heard
         with contained("The intercom"):
             text = without_name(turn.text, patient.settings.device.name, patient.pack) or turn.text
-            if not turn.need and hangs_up(text, patient.pack, patient.people):
+            if turn.need.urgency is not Urgency.URGENT and hangs_up(text, patient.pack, patient.people):
                 call.end(Ending.PATIENT_HUNG_UP)
 
     async def _serve(self, call: IntercomCall) -> None:
@@ -168,9 +169,7 @@ class IntercomVoice:
             return
         try:
             sound.duplex, announcer.on_intercom = duplex, True
-            self._patient.calls.await_reply(
-                0
-            )  # The patient's words are now for the caller, and not for whoever last wrote.
+            self._patient.calls.await_reply(0)  # What is said now is not for whoever last wrote.
             call.talk(partial(self._play, duplex))
             self._patient.tasks.start("The timeline", self._patient.note(call.event))
             await self._watch(call, duplex)
@@ -178,16 +177,12 @@ class IntercomVoice:
             sound.duplex, announcer.on_intercom = None, False
 
     def _play(self, duplex: Duplex, packet: Samples) -> None:
-        listener, now = self._listener, self._clock()
+        listener, talk, now = self._listener, self._listener.talk, self._clock()
         if duplex.receive(packet):
             self._caller_spoke = now
             listener.own_sound.played(now, Clip(packet, RATE))
             # Talk that someone answers is no television's, so the patient's next words are heard whole.
-            if (
-                not listener.talk.speaking
-                and listener.talk.goes_on(now)
-                and now > listener.talk.ended + _TURN_GAP_SECONDS
-            ):
+            if talk.goes_on(now) and not talk.speaking and now > talk.ended + _TURN_GAP_SECONDS:
                 listener.close_turn(was_the_patients=True)
 
     async def _watch(self, call: IntercomCall, duplex: Duplex) -> None:
