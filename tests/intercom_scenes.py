@@ -61,7 +61,7 @@ class Phone:
         room = self._house.room
         await self.dial()
         await room.until_said("like to talk")
-        await room.say("Yes please.")
+        await room.say("Yes, I would like that.")
         await self.until_talking()
 
     async def until_talking(self):

@@ -85,13 +85,11 @@ def _in_turn(sounds: dict[int, list[Samples]]) -> list[tuple[int, Samples]]:
 
 
 def _put_through(home: House) -> Page:
-    [yes], page = synthesised("Yes please."), home.phone("Anna")
+    [yes], page = synthesised("Yes, I would like that."), home.phone("Anna")
     rung = home.room.now
     press(page, "Call")
     shows(page, "Ringing")
-    home.room.device_finishes(rung)
-    home.room.say(yes)
-    shows(page, "You can talk now")
+    home.accept(page, yes, rung)
     return page
 
 

@@ -65,6 +65,15 @@ class House:
 
         return self.room.record(_HEARD_AT[channel], speak)
 
+    def accept(self, page: Page, yes: Samples, rung: float) -> None:
+        """A yes that came early, or was not heard for sure, is asked for once more."""
+        self.room.device_finishes(rung)
+        for _ in range(2):
+            self.room.device_finishes(self.room.say(yes)[1])
+            if page.get_by_text("You can talk now").is_visible():
+                return
+        shows(page, "You can talk now")
+
     def _by_relay(self, route: Route) -> None:
         if route.request.method != "POST":
             return route.continue_()

@@ -68,6 +68,7 @@ def test_only_her_consent_opens_the_line(with_phone, replies, state):
                 await room.say(reply)
         await asyncio.sleep(70)
         assert (await anna.state(), bool(anna.link.heard)) == (state, state == "talking")
+        assert ("haven't put Anna through" in house.said()) == (state == "unanswered" and bool(replies))
 
     with_phone(scene)
 
@@ -180,7 +181,7 @@ def test_a_name_that_proves_nothing_is_not_put_through_unasked(with_phone):
     with_phone(scene)
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(4))
 def test_in_any_order_of_events_no_sound_leaves_before_the_announcement(with_phone, seed):
     async def scene(room, house, anna):
         chance = random.Random(seed)

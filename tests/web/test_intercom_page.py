@@ -19,16 +19,14 @@ def home():
 
 
 def test_a_call_is_announced_carries_both_voices_and_no_echo_and_ends_at_goodbye(home, model_store):
-    yes, cry, news, goodbye = synthesised("Yes please.", "Help, I have fallen.", "The roses are out.", "Goodbye.")
+    yes, cry, news, goodbye = synthesised("Yes, I would like that.", "Help, I have fallen.", "The roses are out.", "Goodbye.")
     room, anna, paul = home.room, home.phone("Anna"), home.phone("Paul")
     rung = room.now
     press(anna, "Call")
     shows(anna, "Ringing")
     press(paul, "Call")
     shows(paul, "The line is busy")
-    room.device_finishes(rung)
-    room.say(yes)
-    shows(anna, "You can talk now")
+    home.accept(anna, yes, rung)
     assert not room.sounding(EARPIECE, rung, room.sounding(DEVICE, rung)[-1])
 
     home.line.loss = 0.05

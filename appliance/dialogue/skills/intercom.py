@@ -70,6 +70,8 @@ class Intercom(PatientSkill):
         if answer.is_no:
             call.end(Ending.DECLINED)
             talk.say("intercom_declined", name=call.name)
+        elif talk.text and not is_accepted:
+            talk.say("intercom_not_put_through", name=call.name)
         call.note_answer(accepts=is_accepted)
 
     def _accepts(self, call: IntercomCall, answer: Answer) -> bool:
