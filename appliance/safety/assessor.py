@@ -17,6 +17,7 @@ from appliance.language.understanding.concerns import ConcernFinder
 from appliance.language.understanding.dose_remarks import is_routine
 from appliance.language.understanding.falls import is_only_an_own_injury
 from appliance.language.understanding.intents import asks, without_name
+from appliance.language.understanding.intercom_requests import is_only_for_the_intercom
 from appliance.language.understanding.motor import is_only_a_motor_report
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
@@ -35,6 +36,8 @@ class Assessor:
         self._reader, self._pack, self._device_name, self._people = reader, pack, device_name, people
 
     def assess(self, turn: UserTurn) -> UserTurn:
+        if is_only_for_the_intercom(self.unnamed(turn.whole_text), self._pack, self._people):
+            return labelled(turn)
         need = self._need_in(turn)
         is_hint = turn.like_a_cry and need.urgency is Urgency.NONE
         turn = replace(turn, need=replace(need, urgency=Urgency.POSSIBLE) if is_hint else need)

@@ -20,6 +20,7 @@ class PatientCalls:
         self._offer: CallQuestion | None = None
         self._offer_lapses: asyncio.TimerHandle | None = None
         self._count = 0
+        self.accused: set[str] = set()  # Of mistreatment, since the start.
         self._reply_due_by = float("-inf")
         self._reply_about: list[Alert] = []
 

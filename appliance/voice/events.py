@@ -17,6 +17,8 @@ class Signal(Enum):
     GIVE_WAY = auto()  # A message in an emergency is to be spoken.
     DEVICE_LOST = auto()
     DEVICE_BACK = auto()
+    INTERCOM_ON = auto()  # Whatever is going on is broken off, and nothing resumes until it is off.
+    INTERCOM_OFF = auto()
     DEADLINE = auto()
 
 

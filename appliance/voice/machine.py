@@ -12,6 +12,7 @@
                   into any state but THINKING. An interview then carries on by itself, unless help is on its way.
 
 A message in an emergency does not wait for an answer to come: WAITING gives way to it.
+While the intercom is on, only it begins a conversation, and an interview waits. News is still told.
 While a programme is running, speech gets the floor only once it has ended, and was not in another's voice.
 Speech that cannot be made out is told so, twice running at most. A reply that it broke off is then said again.
 
@@ -97,7 +98,7 @@ class TurnMachine:
     def __init__(self, endpointer: Endpointer) -> None:
         self.state, self.calls = State.IDLE, CallStatus()
         self._endpointer = endpointer
-        self._has_device = True
+        self._has_device, self._on_intercom = True, False
         self._reply, self._is_unplayed = ReplyReady(), False
         self._reply_ended: float | None = None
         self._false_interruptions = 0
@@ -112,7 +113,7 @@ class TurnMachine:
     @property
     def is_free(self) -> bool:
         """Whether a conversation may begin."""
-        return self.state is State.IDLE and self._has_device and not self.calls.question_open
+        return self.state is State.IDLE and self._has_device and not (self.calls.question_open or self._on_intercom)
 
     @property
     def deadline(self) -> float | None:
@@ -140,6 +141,9 @@ class TurnMachine:
                 # What was heard before the device went is still stored.
                 must_stop = not self._has_device and state is not State.ENDPOINTING
                 return self._next() if state is State.IDLE else self._interrupt() if must_stop else []
+            case Signal.INTERCOM_ON | Signal.INTERCOM_OFF:
+                self._on_intercom = event is Signal.INTERCOM_ON
+                return self._interrupt() if self._on_intercom or state is State.IDLE else []
             case Signal.STARTING if state is State.IDLE:
                 self.state, self._last, self._early = State.THINKING, None, None
                 self._background_before = now - _ALREADY_RUNNING_SECONDS
@@ -196,7 +200,7 @@ class TurnMachine:
             early, self._early = self._early, None
             return [Do.PLAY, *(self._speech_started(early) if early else [])]
         self._suspended &= not self.calls.help_came
-        if not self._suspended or self.calls.question_open:
+        if not self._suspended or self.calls.question_open or self._on_intercom:
             return []
         if self.calls.emergency:
             told, self._told_to_wait = self._told_to_wait, True

@@ -18,6 +18,7 @@ from appliance.language.packs.doses import DoseWords
 from appliance.language.packs.emergencies import Emergencies
 from appliance.language.packs.events import FallWords, MotorWords
 from appliance.language.packs.hearing import HearingHints
+from appliance.language.packs.intercom import IntercomWords
 from appliance.language.packs.media import MediaWords
 from appliance.language.packs.people import PeopleRules
 from appliance.language.packs.replies import Replies
@@ -74,6 +75,7 @@ class Pack(Part, frozen=True):
     motor: MotorWords
     replies: Replies
     people: PeopleRules
+    intercom: IntercomWords
     calendar: Calendar
     timing: TimingWords
     doses: DoseWords
