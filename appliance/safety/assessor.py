@@ -15,10 +15,8 @@ from appliance.language.packs.pack import Pack
 from appliance.language.sentences import sentences
 from appliance.language.understanding.concerns import ConcernFinder
 from appliance.language.understanding.dose_remarks import is_routine
-from appliance.language.understanding.falls import is_only_an_own_injury
 from appliance.language.understanding.intents import asks, without_name
 from appliance.language.understanding.intercom_requests import is_only_for_the_intercom
-from appliance.language.understanding.motor import is_only_a_motor_report
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.urgency import NeedFinder
@@ -85,11 +83,6 @@ class Assessor:
 
         def found_by(finder: ConcernFinder) -> tuple[Concern, ...]:
             found = finder.find_all(text)
-            if found and is_only_a_motor_report(text, self._pack):  # The classifier takes freezing for a fall.
-                unnamed = {Concern.FALL, Concern.MEDICINE} - finder.asked_about(text)
-                found = tuple(concern for concern in found if concern not in unnamed)
-            if Concern.MISTREATMENT in found and is_only_an_own_injury(text, self._pack):  # And this for an assault.
-                found = tuple(concern for concern in found if concern is not Concern.MISTREATMENT)
             if Concern.MEDICINE in found and asks(text, self._pack):
                 told = " ".join(sentence for sentence in sentences(text, self._pack) if not asks(sentence, self._pack))
                 if not (told and Concern.MEDICINE in finder.find_all(told)):

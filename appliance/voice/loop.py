@@ -19,14 +19,13 @@ from appliance.domain.turn import Completeness, Placement, UserTurn
 from appliance.domain.utterance import Voice
 from appliance.language.understanding.completeness import asks_to_carry_on, asks_to_stop, is_backchannel
 from appliance.language.understanding.intents import without_name
-from appliance.records.store.events import EventKind
 from appliance.safety.listener import Listener, ListenerEvent, Overheard
 from appliance.sound.audio.sound_system import DeviceEvent
-from appliance.sound.speaker.measures import voice_measures
 from appliance.sound.speech.dictation import Dictation
 from appliance.voice import events
 from appliance.voice.events import Command, Do, Event, Expects, Signal
 from appliance.voice.intercom import Floor, IntercomVoice
+from appliance.voice.learning import VoiceLearning
 from appliance.voice.machine import TurnMachine
 from appliance.voice.media import MediaPlayer
 from appliance.voice.news import tell_news
@@ -35,7 +34,6 @@ from appliance.voice.player import ReplyPlayer, SpeechOutput
 Begin: TypeAlias = Callable[[], Awaitable[Reply | None]]
 
 _LOOK_SECONDS = _RESTART_SECONDS = 1.0
-_TELLING_WORDS = 3
 _SPEECH_PEAK, _SPEECH_SECONDS = 0.6, 0.2
 _ECHO_WORDS = {False: 2, True: 5}  # An answer may well be one of the options that is being read.
 
@@ -75,6 +73,7 @@ class VoiceLoop:
         self._reply, self._player = Reply([]), ReplyPlayer(Reply([]), output)
         self._plan: Plan | None = None
         self._prepared_at = 0.0
+        self._learning = VoiceLearning(session.patient, listener.speakers)
         self._intercom = IntercomVoice(session, listener, self._unasked, Floor(self._machine, self._feed, self._begin))
 
     async def run(self, begin: Begin | None = None) -> None:
@@ -302,26 +301,11 @@ class VoiceLoop:
 
         async def commit() -> Reply | None:
             reply = await self._session.commit(conversation, plan, self._announcer)
-            if dictation and reply and is_open and turn.is_the_patients and len(turn.text.split()) >= _TELLING_WORDS:
-                self._tasks.create_task(self._session.patient.note_transcript(sure=turn.sure))
-            if dictation and reply and plan.teaches_voice:
-                from_talk = not isinstance(conversation, InterviewConversation)
-                measured = is_open and plan.answers and not from_talk
-                self._tasks.create_task(self._learn_voice(dictation, turn, from_talk=from_talk, measured=measured))
+            if dictation and reply:
+                self._tasks.create_task(self._learning.take(plan, dictation.segments, conversation, is_open=is_open))
             return reply
 
         self._think(commit, turn.ended)
-
-    async def _learn_voice(self, dictation: Dictation, turn: UserTurn, *, from_talk: bool, measured: bool) -> None:
-        await asyncio.sleep(_LOOK_SECONDS)  # Until then, the cores are the reply's.
-        patient = self._session.patient
-        if await self._listener.speakers.learn(dictation.segments, from_talk=from_talk):
-            await patient.save()
-        is_own = turn.voice is Voice.PATIENT or not patient.speakers.voice_print.usable
-        if not (measured and is_own) or turn.in_programme:
-            return
-        if measures := await asyncio.to_thread(voice_measures, dictation.segments, turn.text):
-            await patient.note(patient.event(EventKind.VOICE, UserTurn(), **measures))
 
     async def _play(self, player: ReplyPlayer) -> None:
         reply = player.reply

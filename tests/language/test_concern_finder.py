@@ -147,6 +147,22 @@ def test_the_classifier_finds_other_wordings_in_a_few_embeddings(embedder, langu
     assert len(counting.texts) <= 5
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "injury", "freezing"),
+    [
+        ("en", "Yes, I hurt my wrist", "I froze ten minutes ago"),
+        ("fr", "Oui, je me suis fait mal au poignet", "Je me suis bloquée il y a dix minutes"),
+        ("de", "Ja, ich habe mir das Handgelenk verletzt", "Ich bin vor zehn Minuten eingefroren"),
+        ("it", "Sì, mi sono fatta male al polso", "Mi sono bloccata dieci minuti fa"),
+    ],
+)
+def test_an_own_injury_is_no_assault_and_freezing_no_fall(embedder, language, injury, freezing):
+    finder = ConcernFinder(load_pack(language), load_classifier("concerns", embedder))
+    assert "mistreatment" not in finder.find_all(injury)
+    assert "fall" not in finder.find_all(freezing)
+
+
 @pytest.mark.parametrize("language", all_packs())
 @pytest.mark.parametrize("text", ["", " ", "…", "?!", "🙂", "um", "- , ."])
 def test_no_words_are_no_concern(classifier, language, text):

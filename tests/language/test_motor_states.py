@@ -7,7 +7,7 @@ import pytest
 from appliance.dialogue.skills.registry import ruled_intent
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.event_time import event_time
-from appliance.language.understanding.motor import is_clue, is_only_a_motor_report, motor_reports
+from appliance.language.understanding.motor import is_clue, motor_reports
 
 NOW = datetime(2026, 3, 4, 16, tzinfo=UTC)
 # A time on another day has that day before it. With a ? the words give no exact time.
@@ -106,9 +106,3 @@ def test_a_bare_hour_is_read_within_the_span_that_was_asked_about():
     pack = load_pack("en")
     asked = event_time("yesterday evening", pack, NOW)
     assert event_time("nine", pack, NOW, asked=asked).earliest == datetime(2026, 3, 3, 21, tzinfo=UTC)
-
-
-def test_freezing_with_anything_more_may_be_a_fall():
-    assert is_only_a_motor_report("Mi sono bloccata dieci minuti fa", load_pack("it"))
-    for text in ("I froze and went down", "I froze and ended up on the floor", "I froze and over I went"):
-        assert not is_only_a_motor_report(text, load_pack("en")), text

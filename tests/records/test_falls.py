@@ -6,7 +6,7 @@ import pytest
 
 from appliance.domain.fall import FallDenial, FallMention, counted
 from appliance.language.packs.pack import load_pack
-from appliance.language.understanding.falls import asked_since, fall_told, falls_answered, is_only_an_own_injury
+from appliance.language.understanding.falls import asked_since, fall_told, falls_answered
 from tests.fakes import FALLS, MORNING, PACK, form_of
 
 YES, NO = "Yes", "No"
@@ -59,17 +59,6 @@ def test_the_count_is_the_fewest_that_explain_it_all(count, told):
 def test_in_each_language(language, first, same, another):
     assert len(falls_after((0, first), (24, same), language=language)) == 1
     assert len(falls_after((0, first), (1, another), language=language)) == 2
-
-
-def test_to_have_hurt_oneself_accuses_nobody():
-    own = {
-        "en": "Yes, I hurt my wrist",
-        "de": "Ja, ich habe mir das Handgelenk verletzt",
-        "fr": "Oui, je me suis fait mal au poignet",
-        "it": "Sì, mi sono fatta male al polso",
-    }
-    assert all(is_only_an_own_injury(text, load_pack(language)) for language, text in own.items())
-    assert not any(is_only_an_own_injury(f"I hurt my wrist{more}", PACK) for more in (", he did it", " when Paul came"))
 
 
 def test_a_no_conflicts_only_with_a_fall_within_its_span():

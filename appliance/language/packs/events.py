@@ -8,7 +8,6 @@ class FallWords(Part, frozen=True):
     not_whether: Cue
     another: Cue
     refers_back: Cue
-    own_injury: Cue
     counts: dict[int, Cue]
     places: dict[str, Table]
 

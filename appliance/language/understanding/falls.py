@@ -9,7 +9,7 @@ from appliance.language.packs.pack import Pack
 from appliance.language.understanding.event_time import event_time
 from appliance.language.understanding.periods import period_asked
 from appliance.language.understanding.remarks import sentences_of
-from appliance.language.words import plain, spoken, without
+from appliance.language.words import plain, spoken
 
 _DAY, _MONTH = timedelta(days=1), timedelta(days=31)
 _MOST_FALLS = 99
@@ -38,13 +38,6 @@ def fall_told(text: str, pack: Pack, now: datetime, *, is_cry: bool = False, in_
         place=places[0] if len(places) == count == 1 else "",
         is_another=bool(rules.another.search(words)),
     )
-
-
-def is_only_an_own_injury(text: str, pack: Pack) -> bool:
-    """ "Yes, I hurt my wrist", with no word of anyone else."""
-    words = spoken(text, pack)
-    bare = (pack.falls.own_injury, pack.yes_no.yes, pack.words.padding)
-    return bool(pack.falls.own_injury.search(words)) and not without(words, *bare)
 
 
 def falls_answered(question: Question, value: Value | None, words: str, pack: Pack) -> int | None:

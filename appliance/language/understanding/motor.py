@@ -69,15 +69,6 @@ def motor_intent_in(text: str, pack: Pack) -> str | None:
     )
 
 
-def is_only_a_motor_report(text: str, pack: Pack) -> bool:
-    """It says a state and when, and nothing else."""
-    if not motor_reports(text, pack, _ANY_NOON):
-        return False
-    rest = without(spoken(text, pack), *pack.motor.states.values(), *pack.motor.bare_states.values())
-    rest = without_times(rest, pack)
-    return len(rest.split()) <= _FEW_WORDS and not content(rest, pack)
-
-
 def corrected_time(text: str, pack: Pack, now: datetime, noted: datetime) -> EventTime | None:
     """ "No, it was at two", said straight after a time was read back."""
     words = spoken(text[:_LONGEST_CHARACTERS], pack)
