@@ -29,7 +29,7 @@ class Assessor:
         self._reader, self._pack, self._device_name, self._people = reader, pack, device_name, people
 
     def assess(self, turn: UserTurn) -> UserTurn:
-        if is_only_for_the_intercom(self.unnamed(turn.whole_text), self._pack, self._people):
+        if self.is_only_for_the_intercom(turn):
             return labelled(turn)
         need = self._need_in(turn)
         is_hint = turn.like_a_cry and need.urgency is Urgency.NONE
@@ -51,6 +51,12 @@ class Assessor:
         )
         is_calm = verdict in (Verdict.NO, Verdict.ELSEWHERE) and not is_troubled
         return Says.CALL if verdict is Verdict.YES else Says.CALM if is_calm else Says(0)
+
+    def is_only_for_the_intercom(self, turn: UserTurn) -> bool:
+        with contained("Reading words about the intercom"):
+            text = self.unnamed(turn.whole_text)
+            return is_only_for_the_intercom(text, self._pack, self._people, is_asked=turn.awaits_name)
+        return False
 
     def unnamed(self, text: str) -> str:
         return without_name(text, self._device_name, self._pack) or text

@@ -19,7 +19,7 @@ from appliance.domain.utterance import EVERYONE
 from appliance.language.packs.pack import load_pack
 from appliance.language.understanding.call_replies import says_of_a_call
 from appliance.language.understanding.emergency_kinds import KindFinder
-from appliance.language.understanding.intercom_requests import hangs_up, is_only_for_the_intercom, may_go_on_to_company
+from appliance.language.understanding.intercom_requests import hangs_up, may_go_on_to_company
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
 from appliance.language.understanding.urgency import NeedFinder
@@ -105,11 +105,7 @@ class Screening:
         if actions and self._is_to_come_whole(turn) and self.may_go_on(turn):
             self._held.hold(turn, partial(self._carry_out_all, actions, turn, announcer))
             return False
-        if (
-            actions
-            or not turn.partial
-            or is_only_for_the_intercom(self._assessor.unnamed(turn.text), self.pack, self.people)
-        ):
+        if actions or not turn.partial or self._assessor.is_only_for_the_intercom(turn):
             self._held.settle(turn)
         await self._carry_out_all(actions, turn, announcer)
         if turn.text and turn.is_the_patients:
@@ -142,8 +138,10 @@ class Screening:
 
     def may_go_on(self, turn: UserTurn) -> bool:
         """Whether its next words could make it no call at all."""
-        text = self._assessor.unnamed(turn.whole_text)
-        return not self.calls.open and may_go_on_to_company(text, self.pack, self.people)
+        with contained("Reading words about the intercom"):
+            text = self._assessor.unnamed(turn.whole_text)
+            return not self.calls.open and may_go_on_to_company(text, self.pack, self.people)
+        return False
 
     def _is_to_come_whole(self, turn: UserTurn) -> bool:
         """It is part of a turn, or names the device and so begins one."""

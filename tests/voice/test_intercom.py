@@ -56,6 +56,8 @@ def test_she_is_asked_and_told_and_her_goodbye_ends_it(with_phone):
         (["Elara, what time is it?"], "unanswered"),
         (["Who is it?", "Yes."], "talking"),
         (["Hello Anna!"], "talking"),
+        (["Put her through."], "talking"),
+        (["Anna?", "Not Anna."], "unanswered"),
         ([None, "Yes."], "talking"),
     ],
 )

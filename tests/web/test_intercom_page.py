@@ -19,7 +19,9 @@ def home():
 
 
 def test_a_call_is_announced_carries_both_voices_and_no_echo_and_ends_at_goodbye(home, model_store):
-    yes, cry, news, goodbye = synthesised("Yes, I would like that.", "Help, I have fallen.", "The roses are out.", "Goodbye.")
+    yes, cry, news, goodbye = synthesised(
+        "Yes, I would like that.", "Help, I have fallen.", "The roses are out.", "Goodbye."
+    )
     room, anna, paul = home.room, home.phone("Anna"), home.phone("Paul")
     rung = room.now
     press(anna, "Call")

@@ -58,10 +58,11 @@ class Intercom(PatientSkill):
         talk.route, talk.on_record = "intercom", False
         was_asked_for = any(is_same_name(name, call.name) for name in self._awaited)
         question = talk.phrase("intercom_as_asked" if was_asked_for else "intercom_question", name=call.name)
-        first = answer = await talk.ask(Ask(question, YesNoKind.OFFER, careful=True))
+        ask = Ask(question, YesNoKind.OFFER, careful=True, among=[call.name])
+        first = answer = await talk.ask(ask)
         if not (self._accepts(call, answer) or answer.is_no or answer.remark.is_a_request or answer.turn.concerns):
             talk.passed = None
-            answer = await talk.ask(Ask(talk.phrase("intercom_again", name=call.name), YesNoKind.OFFER, careful=True))
+            answer = await talk.ask(replace(ask, lines=talk.phrase("intercom_again", name=call.name)))
             if answer.doubted and answer.doubted is first.doubted:
                 answer = replace(answer, verdict=answer.doubted)
         is_accepted = self._accepts(call, answer)

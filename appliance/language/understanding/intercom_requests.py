@@ -78,12 +78,12 @@ def _request_for(mentions: list[Mention]) -> RingRequest:
     return RingRequest(frozenset().union(*(each.names for each in meant)), sure.pop() if len(sure) == 1 else None)
 
 
-def is_only_for_the_intercom(text: str, pack: Pack, people: People) -> bool:
-    """ "Ring Anna" may be a call for help. "Ring Anna for a chat" and "put her through", with no word more, are not."""
+def is_only_for_the_intercom(text: str, pack: Pack, people: People, *, is_asked: bool = False) -> bool:
+    """ "Ring Anna" may be a call for help. "Ring Anna for a chat" is not, nor "put her through" if it `is_asked`."""
     words, mentions = _masked(text, pack, people)
     if request := _wish_for_talk(words, mentions, pack, people):
         return request.for_company
-    return not mentions and bool(pack.intercom.answering.fullmatch(without(words, _PAUSES, pack.intercom.asking)))
+    return is_asked and bool(pack.intercom.answering.fullmatch(without(words, _PAUSES, pack.intercom.asking)))
 
 
 def may_go_on_to_company(text: str, pack: Pack, people: People) -> bool:
