@@ -84,7 +84,7 @@ def test_requests(finders, language, text):
     assert finders[language].find(text).request
 
 
-@pytest.mark.parametrize("text", ["Help me! My daughter hit me.", "help he hit me"])
+@pytest.mark.parametrize("text", ["Help me! My daughter hit me.", "help he hit me", "Help! Anna is hitting me!"])
 def test_a_cry_is_not_lost_in_the_clause_after_it(finders, text):
     assert finders["en"].find(text).urgency != "none"
 

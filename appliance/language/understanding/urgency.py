@@ -35,11 +35,12 @@ class NeedFinder:
         """`asked` is the open question, and `in_talk` says that the words came amid calm talk.
 
         `by_rule_only` is for words cut out of running talk, such as a television's: the classifier may doubt a rule,
-        but finds nothing by itself. They may be several people's, so each sentence is also judged alone.
+        but finds nothing by itself. They may be several people's, so each sentence is also judged alone, as it
+        is with no classifier.
         """
         situation = _AT_A_QUESTION if asked else _IN_TALK if in_talk else 1
         whole, *sentences = (self._slips.mended(unpunctuated(part)) for part in (text, *_SENTENCE_END.split(text)))
-        parts = {whole, *sentences} if by_rule_only else {whole}
+        parts = {whole, *sentences} if by_rule_only or not self._classifier else {whole}
         need = max((self._judge(part, asked, situation, by_rule_only) for part in parts), key=lambda need: need.gravity)
         # A request in a sentence of its own stands, whatever the others hold.
         read = (self._rules.read(sentence, asked) for sentence in sentences if sentence != whole)
