@@ -39,6 +39,9 @@ def move_in(data, patient, words, *, days_later=0, reports=False):
             VALUES (:who, :at, 'tea', json_object('said', :words));
         INSERT INTO messages (patient_id, at, sender, text) VALUES (:who, :at, 'Anna', :words);
         INSERT INTO events VALUES (:who, :id, :at, 'note', json_object('words', :words), :id);
+        INSERT INTO doses VALUES (:who, :id, :at, json_object('medicine', :words, 'told_at', :at), :id);
+        INSERT INTO regimens
+            VALUES (:who, :at, json_object('since', :at, 'medicines', json_array(json_object('name', :words))));
         INSERT INTO tokens (id, digest, patient_id, name, language, issued_at)
             VALUES (:id, :id, :who, :words, 'en', :at);
         INSERT INTO notices (id, patient_id, content)

@@ -212,6 +212,7 @@ def test_a_reminder_about_medicine_is_a_dose_too_but_not_of_another_drug(tmp_pat
         ("I'm going to take my seven o'clock now", "I can't advise on medicines. My record shows", True),
         ("I'll take two together", "I only know what I've been told.", True),
         ("I'm going to take my tablet now", "Tell me when you've taken it", False),
+        ("I took it at seven twenty, does it go with grapefruit?", "I can't advise on medicines.", True),
         ("Do these tablets go with grapefruit?", "I can't advise on medicines. The last dose", True),
     ],
 )
@@ -266,6 +267,18 @@ def test_a_dose_or_a_question_about_one_answers_no_question_of_a_form(tmp_path):
     replies, _, _ = talk(tmp_path, "12:10", *steps)
     assert ("as taken at" in replies[0], replies[0].endswith(FALLS["text"])) == (True, True)
     assert ("last dose" in replies[2], replies[2].endswith(PAIN["text"])) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("answer", "record"), [("Yes, I've taken my tablets on time", []), ("I took it at eleven", ["Sinemet 11:00/11:00"])]
+)
+def test_an_answer_about_medicine_is_a_dose_only_if_it_tells_of_one(tmp_path, answer, record):
+    async def ask(home):
+        form = form_of("How have you managed your medicines?", FALLS)
+        home.channel = channel_to(home.session, home.session.interviews.start(form))
+        await home.channel.begin()
+
+    assert talk(tmp_path, "11:20", ask, answer)[1] == record
 
 
 def test_another_voice_doubtful_words_and_a_full_disk_store_nothing(tmp_path):

@@ -154,7 +154,7 @@ def test_damaged_alerts_start_anew(tmp_path):
         (30, ""),
         (31, "exchanges messages remarks"),
         (91, "exchanges messages remarks traces"),
-        (401, "events exchanges messages notices occasions remarks traces"),
+        (401, "doses events exchanges messages notices occasions remarks traces"),
     ],
 )
 def test_retention_takes_talk_then_traces_then_history_and_never_answers(data, days, gone):

@@ -5,14 +5,14 @@ from datetime import timedelta
 
 from appliance.dialogue.conversation.ask import Stakes
 from appliance.dialogue.conversation.talk import Talk
-from appliance.dialogue.doses.matching import NEAR, Round, fixed, next_named, round_named, round_near, rounds_of
+from appliance.dialogue.doses.matching import NEAR, USUAL, Round, fixed, next_named, round_named, round_near, rounds_of
 from appliance.dialogue.doses.naming import doses_meant, is_more_than_listed, slots_meant, with_known_names
 from appliance.dialogue.doses.record import DoseRecord
 from appliance.dialogue.doses.wording import DoseWording
 from appliance.domain.medicine import Dose
 from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark
 
-_COUNTED_DOWN, _STILL_ACTS = timedelta(hours=12), timedelta(hours=4)
+_COUNTED_DOWN = timedelta(hours=12)
 
 
 async def refer(talk: Talk, stakes: Stakes = Stakes.LOW) -> None:
@@ -115,7 +115,7 @@ class Answering:
         return talk.clock_is_sure
 
     def _before_taking(self) -> bool:
-        """A person is offered for any question, for a dose that is on record, and for more than one."""
+        """A person is offered, unless they only say that they will take the dose that is due."""
         details, now, talk = self._details, self._record.now, self._talk
         is_named = details.due or details.period
         match = round_named(details, self._rounds, now) if is_named else round_near(self._rounds, now)
@@ -124,9 +124,9 @@ class Answering:
         is_listed = bool(slots) and all(slot.event.name for slot in slots)
         is_many = is_more_than_listed(details.count, slots, self._record, talk.pack) if is_listed else details.count
         is_more = details.is_another or details.mistake or (is_many and (details.count or 0) > 1)
-        has_just_had = any(now - dose.at <= (NEAR if due else _STILL_ACTS) for dose in self._taken if not dose.due_at)
-        is_due = (not due or (match.is_sure and not due.taken)) and not has_just_had
-        if is_due and not (is_more or self._remark.is_question):
+        has_just_had = any(now - dose.at <= NEAR for dose in self._taken if not dose.due_at)
+        is_due = due and match.is_sure and not due.taken and abs(now - due.due_at) <= USUAL and not has_just_had
+        if is_due and not (is_more or self._remark.is_question or self._remark.has_more):
             talk.say("dose_tell_me")
             return False
         talk.say("medicine")

@@ -55,12 +55,9 @@ def _remarks(turn: UserTurn, patient: PatientState) -> list[DoseRemark]:
     pack, record = patient.pack, patient.doses
     text = without_name(turn.whole_text, patient.settings.device.name, pack) or turn.whole_text
     found, every = remarks_in(text, record, pack, is_aside=True), dose_remarks(text, pack, record.names)
-    if is_about_medicine(turn.asked, pack):  # "I took it at eight", but not "yes, I've taken them".
-        found += [
-            each
-            for each in every
-            if each.act is DoseAct.TOOK and each.details.is_timed and each.is_weak and each not in found
-        ]
+    if is_about_medicine(turn.asked, pack):  # "I took it at eight", but not "yes, I've taken my tablets on time".
+        told = [each for each in every if each.act is DoseAct.TOOK and (each in found or each.is_weak)]
+        found = [*(each for each in found if each not in told), *filter(_is_of_one_dose, told)]
     if Concern.WRONG_DOSE in turn.concerns:
         is_not_yet = any(each.act in (DoseAct.WILL_TAKE, DoseAct.ASKS_IF_TAKEN) for each in every) or asks(text, pack)
         told = [each for each in every if each.act is DoseAct.TOOK]
@@ -80,3 +77,7 @@ def _remarks(turn: UserTurn, patient: PatientState) -> list[DoseRemark]:
         return bool(is_asked and (turn.asked or turn.concerns or turn.need))
 
     return list(filter(is_wanted, found))
+
+
+def _is_of_one_dose(remark: DoseRemark) -> bool:
+    return remark.details.is_of_these_days and not remark.details.is_on_time

@@ -8,7 +8,7 @@ from appliance.dialogue.conversation.ask import Stakes
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.doses.answering import Answering, refer
 from appliance.dialogue.doses.asking import DoseQuestions
-from appliance.dialogue.doses.matching import NEAR, Round, Slot, round_named, round_near, rounds_of
+from appliance.dialogue.doses.matching import NEAR, USUAL, Round, Slot, round_named, round_near, rounds_of
 from appliance.dialogue.doses.naming import doses_meant, slots_meant, with_known_names
 from appliance.dialogue.doses.record import DoseRecord
 from appliance.dialogue.doses.telling import Telling
@@ -21,7 +21,7 @@ from appliance.language.timing.clock_times import ClockTime
 from appliance.language.understanding.dose_clauses import VERBS
 from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark, dose_remarks
 from appliance.language.understanding.dose_words import AGO
-from appliance.language.understanding.intents import is_about_medicine
+from appliance.language.understanding.intents import asks, is_about_medicine
 from appliance.language.words import plain
 
 TELLS = (DoseAct.TOOK, DoseAct.DID_NOT_TAKE)
@@ -116,11 +116,16 @@ class DoseTalk:
             await talk.committed()
             self._record.note_turn(self._turn)
             if remark.act is DoseAct.TOOK:
-                await Telling(talk, self._record, self._turn, remark, self._stakes).run(reminded)
+                beside = replace(remark, has_more=remark.has_more or (bool(asked) and not reminded))
+                await Telling(talk, self._record, self._turn, beside, self._stakes).run(reminded)
             elif not (remark.details.clock and len(told) > 1):  # "I didn't take it at seven, I took it at eight."
                 await self._not_taken(remark)
         for remark in asked[:2]:
             offers |= await Answering(talk, self._record, remark).say()
+        is_skills = self._stakes is Stakes.LOW
+        if is_skills and not asked and any(each.has_more for each in told) and asks(self._turn.text, talk.pack):
+            talk.say("medicine")  # They went on to ask what the record cannot tell.
+            offers = True
         await talk.committed()
         last = self._record.note_turn(self._turn) if talk.turn is self._turn else self._record.last
         if last and last.stored_by != self._turn.id:
@@ -172,7 +177,10 @@ class DoseTalk:
             await writer.take_back([record.dose_for(slot) for slot in due.open])
             talk.say("dose_taken_back", what=words.of_slots(due.open))
             return await refer(talk, self._stakes) if self._stakes else None
-        return talk.say("dose_tell_me")
+        if due and due.open and is_plain and not remark.has_more and abs(now - due.due_at) <= USUAL:
+            return talk.say("dose_tell_me")
+        talk.say("medicine")
+        return await refer(talk, self._stakes) if self._stakes else None
 
     async def _take_back(self, due: Round, writer: DoseWriter) -> None:
         """They may have forgotten that they took it, so a person is offered either way."""

@@ -132,9 +132,11 @@ class Telling:
             return due.due_at
         if details.is_earlier or self._remark.has_more or details.days_ago or details.is_on_time:
             return None
+        if self._turn.asked:  # A form may have asked about any time.
+            return None
         if not due:
             is_plain = not (self._slots or details.due or details.period or details.other or details.days_ago == 0)
-            return now if is_plain and not self._turn.asked else None
+            return now if is_plain else None
         asked = max(slot.event.last_asked for slot in due.slots)
         is_named = details.due or details.period or details.days_ago == 0
         is_now = abs(now - due.due_at) <= (_JUST_DUE if is_named else NEAR)
