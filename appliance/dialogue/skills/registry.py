@@ -76,9 +76,7 @@ async def intent_of(text: str, agents: Agents) -> str | None:
         return ruled
     guessed = await asyncio.to_thread(agents.reader.intent, text)
     if guessed in Referral.intents and not is_about_medicine(text, agents.pack):
-        return (
-            ruled  # "My next appointment is at three". Without a word for medicine, only a dose's grammar may say so.
-        )
+        return ruled  # "My next appointment is at three."
     return guessed if guessed and (guessed in _MAY_NAME_MEDICINE or not is_about_medicine(text, agents.pack)) else ruled
 
 
