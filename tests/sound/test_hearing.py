@@ -120,6 +120,13 @@ def test_hiss_hum_and_ticks_are_not_speech(tmp_path):
     assert list(speech_in(tmp_path / "noise.wav")) == []
 
 
+@pytest.mark.parametrize("stands_out", [False, True])
+def test_a_doubtful_word_over_playback_counts_only_if_it_stands_out_from_the_echo(stands_out):
+    segmenter, frame = Segmenter(), silence(FRAME_SECONDS)
+    events = [segmenter.push(frame, 0.45, n * FRAME_SECONDS, over_playback=True, stands_out=stands_out) for n in (1, 2)]
+    assert any(events) is stands_out
+
+
 def test_unbroken_speech_is_cut_with_no_sample_lost():
     segmenter, frames = Segmenter(), np.random.default_rng(0).random((1500, FRAME), np.float32)
     events = [event for n, frame in enumerate(frames) for event in segmenter.push(frame, 1.0, n * FRAME_SECONDS)]

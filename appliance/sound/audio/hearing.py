@@ -56,7 +56,13 @@ class Hearing:
         probability *= not clean.only_echo
         self._giving_way.push(clean, probability)
         return [
-            *self._segmenter.push(clean.for_recognition, probability, ended, over_playback=clean.over_playback),
+            *self._segmenter.push(
+                clean.for_recognition,
+                probability,
+                ended,
+                over_playback=clean.over_playback,
+                stands_out=clean.stands_out,
+            ),
             *self._segmenter.paused(ended),
             *self._windows.push(clean.for_recognition, probability, ended),
         ]

@@ -11,7 +11,7 @@ from appliance.sound.audio.detector import FRAME_SECONDS
 
 # Low, to catch one short quiet word. The recogniser weighs each segment's peak before it believes its own text.
 _START_PROBABILITY = 0.3
-_INTERRUPT_PROBABILITY = 0.5
+_INTERRUPT_PROBABILITY = {False: 0.5, True: 0.38}
 # A sentence may fade to almost nothing. A lone word is better ended early.
 _KEEP_PROBABILITY, _KEEP_A_SENTENCE_PROBABILITY, _SENTENCE_SECONDS = 0.2, 0.08, 1.0
 _START_FRAMES = 2
@@ -37,13 +37,13 @@ class Segmenter:
         self._frames_since_playback = _LEAD_FRAMES + 1
 
     def push(
-        self, frame: Samples, probability: float, now: float, *, over_playback: bool = False
+        self, frame: Samples, probability: float, now: float, *, over_playback: bool = False, stands_out: bool = False
     ) -> list[SpeechStarted | SpeechSegment]:
-        """`now` is when the frame ended."""
+        """`now` is when the frame ended. One that `stands_out` from the echo needs less proof."""
         self._frames.append(frame)
         self._frames_since_playback = 0 if over_playback else self._frames_since_playback + 1
         if self._start is None:
-            needed = _INTERRUPT_PROBABILITY if over_playback else _START_PROBABILITY
+            needed = _INTERRUPT_PROBABILITY[stands_out] if over_playback else _START_PROBABILITY
             self._run = self._run + 1 if probability >= needed else 0
             if self._run < _START_FRAMES:
                 while len(self._frames) > _LEAD_FRAMES:
