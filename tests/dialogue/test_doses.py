@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from appliance.card.settings import Settings
+from appliance.domain.medicine import DoseState
 from appliance.domain.utterance import Voice
 from tests.fakes import FALLS, MORNING, PAIN, SLEEP, channel_to, form_of
 from tests.household import alerts_in, at_home, disk_full
@@ -126,6 +127,30 @@ de Ich habe meine Tablette noch nicht genommen =>
 it Ho preso quella delle undici un'ora fa => 11:00/11:10
 it La pastiglia l'ho presa stamattina alle sette => 07:00/07:00
 it Non ho ancora preso la pastiglia =>
+en 11:40 I took my Sinemet twenty minutes back | no sorry it was more like half an hour => 11:00/11:10
+en 11:40 I took my Sinemet twenty minutes back | nearer ten => 11:00/11:30
+en 11:40 I took my Sinemet twenty minutes back | make that forty => 11:00/11:00
+en I took my Sinemet at eleven | nearer ten => 11:00/10:00
+en I took my Sinemet at eleven | no, ten past => 11:00/11:10
+en I took my Sinemet at eleven | No, it was when the postman came | Half past eleven => 11:00/11:30
+en I took my Sinemet at eleven | That's wrong => 11:00/-
+fr Je viens de prendre mon cachet | non plutôt une demi-heure => 11:00/11:40
+de Ich habe gerade meine Tablette genommen | nein eher eine halbe Stunde => 11:00/11:40
+it Ho appena preso la pastiglia | no più che altro mezz'ora => 11:00/11:40
+en 19:05 Have I had my three o'clock? | I had that one bang on time, and I'm having the seven o'clock now => 15:00/15:00, 19:00/19:05
+en 19:05 Have I had my three o'clock? | yes I did have that one | Quarter past => 15:00/15:15
+en 19:05 Have I had my three o'clock? | oh I took that at ten past => 15:00/15:10
+fr 19:05 Ai-je pris celui de quinze heures ? | Je l'ai pris à l'heure => 15:00/15:00
+de 19:05 Habe ich die Drei-Uhr-Tablette genommen? | Die habe ich pünktlich genommen => 15:00/15:00
+it 19:05 Ho preso quella delle tre? | Quella l'ho presa in orario => 15:00/15:00
+en The nurse has just given me my medication => 11:00/12:10
+en Anna gave me my tablets at eight => 07:00/08:00
+en The doctor has given me new tablets =>
+en She has given me a box of tablets =>
+en Anna gave Tom his tablets at eight =>
+fr Elle m'a donné mes cachets à huit heures => 07:00/08:00
+de Er hat mir um acht meine Tabletten gegeben => 07:00/08:00
+it Lui mi ha dato le pastiglie alle otto => 07:00/08:00
 """
 
 
@@ -291,3 +316,38 @@ def test_another_voice_doubtful_words_and_a_full_disk_store_nothing(tmp_path):
             assert await home.say(said) == home.says("not_saved")
 
     assert talk(tmp_path, "12:10", scene)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("language", "told", "asked"),
+    [
+        ("en", "I've just taken my tablet", "How long till the next?"),
+        ("fr", "Je viens de prendre mon cachet", "Et le prochain ?"),
+        ("de", "Ich habe gerade meine Tablette genommen", "Wie lange noch bis zur nächsten?"),
+        ("it", "Ho appena preso la pastiglia", "Quanto manca alla prossima?"),
+    ],
+)
+def test_the_next_straight_after_a_dose_is_the_next_dose(tmp_path, language, told, asked):
+    assert "Sinemet" in talk(tmp_path, "12:10", told, asked, language=language)[0][1]
+
+
+def test_a_dose_told_again_in_place_of_its_time_is_read_back_once(tmp_path):
+    replies, record, _ = talk(tmp_path, "12:10", "I took my tablet", "I managed to get my tablets down eventually")
+    assert (replies[1].count("Sinemet"), "advise" in replies[1], record) == (1, False, ["Sinemet 11:00/-"])
+
+
+def test_a_dose_told_in_reply_to_a_concerns_question_is_stored(tmp_path):
+    said = "I had a fall this morning", "No", "The nurse has just given me my medication"
+    assert talk(tmp_path, "12:10", *said)[1] == ["Sinemet 11:00/12:10"]
+
+
+@pytest.mark.parametrize(("told", "answer"), [("Sinemet at eleven", "Yes"), ("I took my tablet", "At eleven")])
+def test_a_caregivers_entry_during_a_question_stands_alone(tmp_path, told, answer):
+    async def enter(home):
+        record = home.patient.doses
+        slot = [each for each in await record.slots() if each.due_at <= record.now][-1]
+        at = slot.due_at + timedelta(minutes=5)
+        dose = record.dose_for(slot).corrected(taken_at=at, told_at=record.now, state=DoseState.TAKEN, by="Anna")
+        await record.keep([dose])
+
+    assert talk(tmp_path, "12:10", told, enter, answer)[1] == ["Sinemet 11:00/11:05"]

@@ -1,7 +1,7 @@
 """Answering from the dose record. It says what it was told, and never whether to take anything."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from appliance.dialogue.conversation.ask import Stakes
 from appliance.dialogue.conversation.talk import Talk
@@ -26,6 +26,12 @@ class Answering:
         self._details = with_known_names(remark.details, record, talk.pack)
         self._rounds: list[Round] = []
         self._taken: list[Dose] = []
+        self._named: Sequence[Round] = ()
+
+    @property
+    def named(self) -> datetime | None:
+        """The due time of the dose that it spoke of, if that was one."""
+        return self._named[0].due_at if len(self._named) == 1 else None
 
     async def say(self) -> bool:
         """Returns whether a person should be offered."""
@@ -63,6 +69,7 @@ class Answering:
         """With none, the last dose is all that it can tell."""
         taken = [dose for each in rounds for dose in each.taken]
         self._words.say_on_record(taken)
+        self._named = rounds
         if not rounds:
             self._talk.lines += self._talk.phrase("dose_none_then") if self._rounds and self._details.due else []
             return self._say_last() and not (self._details.due or self._details.period)
@@ -74,6 +81,7 @@ class Answering:
         """Returns whether all is on record."""
         missing = [each.open for each in rounds if each.open]
         if missing:
+            self._named = [each for each in rounds if each.open]
             self._talk.say("dose_no_record", what=self._words.of_rounds(missing))
         elif not unless_empty:
             self._say_nothing_taken()

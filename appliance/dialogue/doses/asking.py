@@ -30,6 +30,9 @@ class DoseQuestions:
             is_of_time = details.is_timed or details.period or details.is_earlier or details.count
             is_plain = is_of_time and not (remark.is_doubtful or remark.is_question)
             is_old = remark.is_long_ago and not details.is_timed
+            is_of_another = details.names or details.other or details.is_another or details.mistake or details.due
+            if remark.act is DoseAct.TOOK and not (is_of_time or is_of_another or details.is_unnamed):
+                return True  # They tell of the same dose again, and still give no time.
             return bool((is_plain and not remark.is_long_ago) or remark.is_unsure or is_old) and not (
                 remark.act and not remark.is_weak and not details.is_timed
             )

@@ -24,6 +24,7 @@ class LastTalk:
     turn: str = ""
     stored: list[Dose] = field(default_factory=list)
     stored_by: str = ""
+    ago: timedelta | None = None  # If that is how its time was told.
 
 
 class DoseRecord:
@@ -32,6 +33,7 @@ class DoseRecord:
     def __init__(self, records: Records, agenda: Agenda, now: Callable[[], datetime]) -> None:
         self.agenda, self._now = agenda, now
         self.last: LastTalk | None = None
+        self.named: datetime | None = None  # The due time of the one dose that the last answer was about.
         self.on_mistake: Callable[[UserTurn], Awaitable[None]] | None = None
         self._log = DoseLog(records.database, agenda.card.patient.id)
         self._reminders = ScheduledEventLog(records.database, agenda.card.patient.id)

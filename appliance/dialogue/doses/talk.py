@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from appliance.dialogue.conversation.ask import Stakes
 from appliance.dialogue.conversation.talk import Talk
@@ -28,7 +28,6 @@ TELLS = (DoseAct.TOOK, DoseAct.DID_NOT_TAKE)
 
 _STILL_ON_IT, _JUST_TOLD = timedelta(minutes=5), timedelta(minutes=2)
 _ANOTHER_DAY = timedelta(hours=6)  # The correction of a time this old keeps its day, and its half of the day.
-_ADDS = {"and", "not"}  # "And at eleven" is another dose.
 
 
 def remarks_in(text: str, record: DoseRecord, pack: Pack, *, is_aside: bool = False) -> list[DoseRemark]:
@@ -43,6 +42,8 @@ def remarks_in(text: str, record: DoseRecord, pack: Pack, *, is_aside: bool = Fa
             return False
         if not remark.is_weak or is_on_it:
             return True
+        if remark.act is DoseAct.ASKS_WHEN_DUE and remark.kinds.isdisjoint(("thing", "number", "inverted")):
+            return False  # "How long to go?" is of a dose only straight after one.
         if is_aside:
             is_plain_question = remark.is_question and is_of_taking and bool(remark.kinds & {"take", "took"})
             return (is_reminded and "took" in remark.kinds) or (is_plain_question and has_schedule)
@@ -83,22 +84,14 @@ def is_only_of_doses(turn: UserTurn, question: str, record: DoseRecord, pack: Pa
     return all(each.is_question for each in remarks) or not is_about_medicine(question, pack)
 
 
-def correction_in(text: str, record: DoseRecord, pack: Pack) -> DoseRemark | None:
-    """Another time for what was stored a moment ago: "no, at seven", or an afterthought such as "an hour ago"."""
-    if not (stored := record.just_stored(_JUST_TOLD)) or len(found := dose_remarks(text, pack, record.names)) != 1:
-        return None
-    [remark], last = found, stored[0]
-    said, is_marked = remark.details, "correction" in remark.kinds
-    if remark.has_more or remark.is_question or said.is_another or said.mistake or said.due or remark.kinds & _ADDS:
-        return None
-    had_no_time = not (last.taken_at and last.told_at) or last.told_at - last.taken_at < _JUST_TOLD
-    is_of_it = is_marked or (remark.is_weak and had_no_time and not said.count)
-    is_same = {*said.names, *filter(None, [said.other])} <= {dose.medicine for dose in stored}
-    is_a_time = said.ago is not None or bool(said.clock and said.clock.has_lead)
-    has_a_time = is_a_time or (is_marked and bool(said.clock or said.is_earlier or said.period))
-    return (
-        remark if is_same and has_a_time and (remark.is_fragment or (remark.act is DoseAct.TOOK and is_of_it)) else None
-    )
+def _of_the_named(remark: DoseRemark, named: datetime | None, now: datetime) -> DoseRemark:
+    """ "That one" is the dose that the device has just named. One that is taken now goes by the clock."""
+    said = remark.details
+    is_another = said.has_noun or said.names or said.other or said.is_another or said.is_unnamed or said.mistake
+    if not named or is_another or said.due or said.period or said.days_ago or said.ago == timedelta():
+        return remark
+    due, days_ago = ClockTime(named.hour * 60 + named.minute), (now.date() - named.date()).days
+    return replace(remark, details=replace(said, due=due, days_ago=days_ago or said.days_ago))
 
 
 class DoseTalk:
@@ -112,22 +105,25 @@ class DoseTalk:
         told, asked = ([each for each in remarks if (each.act in TELLS) is tells] for tells in (True, False))
         if told and not self._turn.is_the_patients:
             return talk.say("dose_not_the_patient")
+        named = self._record.named if self._record.since_last_talk() <= _STILL_ON_IT and not reminded else None
+        told, answer = [_of_the_named(each, named, self._record.now) for each in told], None
         for remark in told:
             await talk.committed()
-            self._record.note_turn(self._turn)
+            self._record.note_turn(self._turn).ago = remark.details.ago
             if remark.act is DoseAct.TOOK:
                 beside = replace(remark, has_more=remark.has_more or (bool(asked) and not reminded))
                 await Telling(talk, self._record, self._turn, beside, self._stakes).run(reminded)
             elif not (remark.details.clock and len(told) > 1):  # "I didn't take it at seven, I took it at eight."
                 await self._not_taken(remark)
         for remark in asked[:2]:
-            offers |= await Answering(talk, self._record, remark).say()
+            offers |= await (answer := Answering(talk, self._record, remark)).say()
         is_skills = self._stakes is Stakes.LOW
         if is_skills and not asked and any(each.has_more for each in told) and asks(self._turn.text, talk.pack):
             talk.say("medicine")  # They went on to ask what the record cannot tell.
             offers = True
         await talk.committed()
         last = self._record.note_turn(self._turn) if talk.turn is self._turn else self._record.last
+        self._record.named = answer.named if answer else None
         if last and last.stored_by != self._turn.id:
             self._record.note_stored(self._turn, [])
         return await refer(talk, self._stakes) if offers and self._stakes else None
@@ -149,7 +145,7 @@ class DoseTalk:
             details = replace(details, clock=clock, days_ago=(self._record.now.date() - was.date()).days)
         slots = [slot for slot in await self._record.slots() if slot.due_at in {dose.due_at for dose in stored}]
         again = replace(remark, act=DoseAct.TOOK, details=details, is_doubtful=False)
-        self._record.note_turn(self._turn)
+        self._record.note_turn(self._turn).ago = details.ago
         return await Telling(self._talk, self._record, self._turn, again, self._stakes).run(slots, is_named=True)
 
     async def undo(self, stored: list[Dose]) -> None:

@@ -59,6 +59,9 @@ class Telling:
     async def run(self, reminded: Sequence[Slot] = (), *, is_named: bool = False) -> None:
         """`reminded` are the doses that the words answer for. If it `is_named`, its medicine has been settled."""
         self._slots, self._told = await self._record.slots(), await self._record.told()
+        self._writer.known = self._told
+        if self._details.due and (named := self._match(None).first):
+            self._details = self._details.near(named.due_at.hour, named.due_at.minute)
         is_a_mistake = self._details.mistake or Concern.WRONG_DOSE in self._turn.concerns
         if (self._remark.is_doubtful or not self._turn.sure) and Concern.WRONG_DOSE not in self._turn.concerns:
             answer = await self._ask.confirm("dose_check")
@@ -103,6 +106,7 @@ class Telling:
         if due and is_more_than_listed(self._details.count, due.slots, self._record, self._talk.pack):
             self._talk.say("dose_more_than_listed")
             return await self._writer.add_mistake(DoseMistake.DOUBLE, self._names(due), at)
+        self._words.say_on_record([dose for dose in self._writer.entered if dose.is_taken])
         return self._words.say_noted(self._writer.stored)
 
     @property
@@ -147,7 +151,8 @@ class Telling:
         for _ in range(2):
             if not (reply := await self._ask.when(self._when_question(moment))):
                 break
-            if not (said := reply.details).is_timed and (reply.is_unsure or reply.is_long_ago):
+            said = reply.details.near(due.due_at.hour, due.due_at.minute) if due else reply.details
+            if not said.is_timed and (reply.is_unsure or reply.is_long_ago):
                 return not reply.is_long_ago, None
             self._details = replace(
                 self._details.at_the_time_of(said if said.is_timed else self._details),

@@ -4,12 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
-from appliance.dialogue.doses.matching import Slot
+from appliance.dialogue.doses.matching import SAME_DOSE, Slot
 from appliance.dialogue.doses.record import DoseRecord
 from appliance.domain.concern import Concern
-from appliance.domain.medicine import Dose, DoseMistake, DoseState
+from appliance.domain.medicine import Dose, DoseMistake, DoseState, name_key
 from appliance.domain.turn import UserTurn
 from appliance.domain.utterance import EVERYONE
+
+
+def _is_same(entered: Dose, told: Dose) -> bool:
+    if entered.key == told.key:
+        return True
+    if entered.mistake or name_key(entered.medicine) != name_key(told.medicine):
+        return False
+    if entered.due_at and told.due_at:
+        return entered.due_at == told.due_at
+    return entered.is_taken and abs(entered.at - told.at) <= SAME_DOSE
 
 
 class DoseWriter:
@@ -17,6 +27,8 @@ class DoseWriter:
 
     def __init__(self, record: DoseRecord, turn: UserTurn, *, has_more: bool) -> None:
         self.stored: list[Dose] = []
+        self.known: list[Dose] | None = None  # The record as it was before any question.
+        self.entered: list[Dose] = []  # By a caregiver since then, in place of what it would have stored.
         self._record, self._turn, self._told_at = record, turn, record.now
         self._said = turn.utterance(record.now) if turn.audience is EVERYONE and turn.text else None
         self._has_more = has_more or bool(turn.concerns or turn.need)
@@ -38,7 +50,10 @@ class DoseWriter:
 
     async def replace(self, doses: list[Dose]) -> None:
         """In place of all that it has stored. A dose that it had changed is put back as it was."""
-        undone = [dose for dose in self.stored if dose.key not in {each.key for each in doses}]
+        new = [each for each in await self._record.told() if each.by and self.known is not None and each not in self.known]
+        self.entered = [each for each in new if any(_is_same(each, dose) for dose in doses)]
+        doses = [dose for dose in doses if not any(_is_same(each, dose) for each in new)]
+        undone = [dose for dose in self.stored if dose.key not in {each.key for each in (*doses, *new)}]
         restored = [
             dose.earlier[-1].model_copy(update={"earlier": dose.earlier[:-1]}) for dose in undone if dose.earlier
         ]

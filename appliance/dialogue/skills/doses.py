@@ -6,7 +6,8 @@ from datetime import timedelta
 from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.conversation.patient_state import PatientState
 from appliance.dialogue.conversation.talk import Talk
-from appliance.dialogue.doses.talk import DoseTalk, correction_in, remarks_in
+from appliance.dialogue.doses.correcting import correction_in
+from appliance.dialogue.doses.talk import DoseTalk, remarks_in
 from appliance.dialogue.skills.skill import PatientSkill
 from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark
 
@@ -20,7 +21,9 @@ def as_about_doses(remark: Remark, patient: PatientState, ruled: str | None) -> 
     found = remarks_in(text, record, pack)
     is_a_question = any(each.act is DoseAct.ASKS_IF_TAKEN and each.is_question and not each.has_more for each in found)
     is_free = ruled in _YIELDING and not (remark.intent == "send_message" and remark.is_a_request)
-    if not (is_free or is_a_question) or not (found or _correction(text, patient)):
+    correction, is_for_another = _correction(text, patient), remark.is_a_request and remark.intent not in _YIELDING
+    is_corrected = correction and not (correction.is_doubtful and is_for_another)
+    if not (is_free or is_a_question) or not (found or is_corrected):
         return remark
     return replace(remark, intent="dose", is_a_request=bool(found))
 

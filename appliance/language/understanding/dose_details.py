@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import pairwise
 
 from appliance.domain.medicine import DoseMistake
-from appliance.language.timing.clock_times import ClockTime
+from appliance.language.timing.clock_times import DAY, ClockTime
 from appliance.language.understanding.dose_words import AGO, AHEAD, CLOCK, DRUG, LENGTH, NAME, UNKNOWN, Piece
 
 _MOST_TABLETS = 6  # A larger number is an hour or a strength.
@@ -35,6 +35,7 @@ class DoseDetails:
 
     clock: ClockTime | None = None
     ago: timedelta | None = None  # Below zero, it is still to come.
+    minute: int | None = None  # "Ten past", with no hour.
     is_on_time: bool = False
     is_earlier: bool = False  # Something was said of when, but it gives no time.
 
@@ -45,6 +46,13 @@ class DoseDetails:
     @property
     def is_of_these_days(self) -> bool:
         return bool(self.is_timed or self.due or self.period or self.days_ago is not None or self.mistake)
+
+    def near(self, hour: int, minute: int) -> "DoseDetails":
+        """A `minute` becomes the nearest such time."""
+        if self.minute is None or self.is_timed:
+            return self
+        later = 30 - (30 - self.minute + minute) % 60
+        return replace(self, clock=ClockTime((hour * 60 + minute + later) % DAY), is_earlier=False)
 
     def at_the_time_of(self, other: "DoseDetails") -> "DoseDetails":
         days_ago = self.days_ago if other.days_ago is None else other.days_ago
@@ -83,6 +91,7 @@ def details_of(pieces: Sequence[Piece], left_out: Sequence[Piece], *, is_fragmen
         left_out=excepted,
         is_another="one_more" in kinds,
         mistake=DoseMistake.DOUBLE if "double" in kinds else DoseMistake.WRONG if "wrong" in kinds else None,
+        minute=next((each.minute for each in pieces if each.minute is not None), None),
         period=next(iter(periods), None),
         days_ago=next((each.days_ago for each in pieces if each.days_ago is not None), None),
     )

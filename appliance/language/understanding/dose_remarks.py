@@ -157,7 +157,13 @@ def _overruled(pieces: Sequence[Piece]) -> set[str]:
             overruled.add("when")
         if piece.is_a("until"):  # "I didn't take it until eight."
             overruled.add("not")
+        if _is_given(piece) and not any(each.is_a("someone") for each in pieces[place:]):  # "She has given me".
+            overruled.add("someone")
     return overruled
+
+
+def _is_given(piece: Piece) -> bool:
+    return piece.is_a("took") and piece.is_a("me")
 
 
 def _is_that_of_a_period(one: Piece, two: Piece) -> bool:
@@ -171,7 +177,8 @@ def _may_stand_alone(act: DoseAct, kinds: frozenset[str], details: DoseDetails) 
     has_thing = not kinds.isdisjoint(("thing", "number"))
     if act is DoseAct.ASKS_WHEN_DUE:
         is_of_themselves = {"when", "coming", "inverted"} <= kinds  # "When am I due again?"
-        return is_of_themselves or (has_thing and not kinds.isdisjoint(("coming", "take")))
+        is_of_the_next = "coming" in kinds and bool(kinds & {"when", "own"}) and not details.is_of_these_days
+        return is_of_themselves or is_of_the_next or (has_thing and not kinds.isdisjoint(("coming", "take")))
     if act is DoseAct.ASKS_IF_TAKEN and kinds.isdisjoint(VERBS):
         return has_thing
     return has_thing or not (details.period or "own" in kinds or ("had" in kinds and "latest" not in kinds))
@@ -182,7 +189,8 @@ def _act(kinds: frozenset[str], pieces: Sequence[Piece], *, is_question: bool) -
     is_past |= {"latest", "noun"} <= kinds and any(map(has_time, pieces)) and kinds.isdisjoint(("coming", "take"))
     is_anothers = "someone" in kinds and not (kinds & {"me", "inverted"} and "wrong" in kinds)
     is_habit = bool(kinds & {"habit", "weekday"}) or any((each.days_ago or 0) > 1 for each in pieces)
-    if is_anothers or is_habit or "unreal" in kinds:
+    is_supplied = "supply" in kinds and any(map(_is_given, pieces)) and not any(map(has_time, pieces))
+    if is_anothers or is_habit or (is_supplied and kinds.isdisjoint(("wrong", "double"))) or "unreal" in kinds:
         return None
     if is_past or "missed" in kinds:
         if is_question or ("unsure" in kinds and not any(map(has_time, pieces)) and not kinds & {"double", "wrong"}):
@@ -247,7 +255,8 @@ def _is_of_something_else(pieces: Sequence[Piece], strays: Sequence[int], kinds:
         return True
     after = [place for place in strays if place > verb or pack.timing.verb_comes_last]
     is_between = any(verb < place < thing for place, each in enumerate(pieces) if each.is_a(UNKNOWN))
-    return (is_between and (bool(after) or "took" not in kinds)) or (bool(after) and "took" not in kinds)
+    is_swallowed = "took" in kinds or any(each.is_a("down") for each in pieces[thing + 1 : thing + 2])
+    return (is_between and (bool(after) or "took" not in kinds)) or (bool(after) and not is_swallowed)
 
 
 def _parts(pieces: list[Piece]) -> list[list[Piece]]:

@@ -19,6 +19,7 @@ UNKNOWN, NAME, DRUG, CLOCK, LENGTH, AGO, AHEAD = "unknown", "name", "drug", "clo
 
 _OF_TIMING = ("and", "or", "only", "correction", "number", "unit", "day", "days_ago", "today_at", "weekday")
 _PERIODS = ("period", "bare_period", "meal", "today_at")
+_AFTER_A_TIME = ("and", "joint", "took", "unsure")
 _SOUNDS = str.maketrans("eiouycz", "aaaaass")
 _AGREEMENT = re.compile(r"(e?e?s?|[aio])$")
 _ENDING = re.compile(r"(?<=\w{4})[aeos]$")
@@ -38,6 +39,7 @@ class Piece:
     number: int | None = None
     period: str | None = None
     days_ago: int | None = None
+    minute: int | None = None
 
     def is_a(self, *kinds: str) -> bool:
         return not self.kinds.isdisjoint(kinds)
@@ -50,7 +52,7 @@ def pieces_of(text: str, pack: Pack, names: Sequence[str]) -> list[Piece]:
     words, pieces, at = Words(text, _lexicon(pack.code)), list[Piece](), 0
     spellings = [(name, spelling) for name in names for spelling in _spellings(name, pack)]
     while at < len(words):
-        found = [*_names(words, at, spellings, pack), *_times(words, at), *_phrases(words, at, pack)]
+        found = [*_names(words, at, spellings, pack), *_times(words, at), *_minutes(words, at), *_phrases(words, at, pack)]
         piece, end = max(found, key=lambda each: each[1], default=(_unknown(words, at, pack), at + 1))
         pieces.append(replace(piece, said=words.said(at, end), gap=_gap_before(words, at)))
         at = end
@@ -65,7 +67,7 @@ def _without_food(pieces: list[Piece]) -> list[Piece]:
         if piece.is_a("food") and lead is not None and kept[lead].is_a("along_with"):
             kept[lead:] = [replace(kept[lead], kinds=frozenset({"along_with", "idle"}))]
         else:
-            is_unknown = piece.kinds <= {"food", "along_with"}
+            is_unknown = piece.kinds <= {"food", "along_with", "supply"}
             kept.append(replace(piece, kinds=piece.kinds | {UNKNOWN}) if is_unknown else piece)
     return kept
 
@@ -155,8 +157,15 @@ def _times(words: Words, at: int) -> Iterator[tuple[Piece, int]]:
             yield Piece(frozenset(kinds), "", clock=clock.value), clock.end
 
 
+def _minutes(words: Words, at: int) -> Iterator[tuple[Piece, int]]:
+    """ "At ten past", with no hour."""
+    found = words.first(words.past(words.past(at, "at"), "about"), "minute")
+    if found and (found.end == len(words) or words.gap(found.end).strip() or words.first(found.end, *_AFTER_A_TIME)):
+        yield Piece(frozenset({"minute", "earlier"}), "", minute=int(found.value)), found.end
+
+
 def _phrases(words: Words, at: int, pack: Pack) -> Iterator[tuple[Piece, int]]:
-    wanted = {*pack.doses.words, *_OF_TIMING, *_PERIODS} - {"at", "more"}
+    wanted = {*pack.doses.words, *_OF_TIMING, *_PERIODS} - {"at", "more", "minute"}
     if not (meanings := [each for each in words.meanings(at) if each.kind in wanted]):
         return
     values = {each.kind: each.value for each in meanings if each.end == meanings[0].end}
