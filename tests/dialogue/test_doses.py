@@ -137,7 +137,7 @@ en I took my Sinemet at eleven | That's wrong => 11:00/-
 fr Je viens de prendre mon cachet | non plutôt une demi-heure => 11:00/11:40
 de Ich habe gerade meine Tablette genommen | nein eher eine halbe Stunde => 11:00/11:40
 it Ho appena preso la pastiglia | no più che altro mezz'ora => 11:00/11:40
-en 19:05 Have I had my three o'clock? | I had that one bang on time, and I'm having the seven o'clock now => 15:00/15:00, 19:00/19:05
+en 19:05 Have I had my 3pm? | I had that one bang on time, and I'm having my 7pm now => 15:00/15:00, 19:00/19:05
 en 19:05 Have I had my three o'clock? | yes I did have that one | Quarter past => 15:00/15:15
 en 19:05 Have I had my three o'clock? | oh I took that at ten past => 15:00/15:10
 fr 19:05 Ai-je pris celui de quinze heures ? | Je l'ai pris à l'heure => 15:00/15:00
@@ -331,6 +331,10 @@ def test_the_next_straight_after_a_dose_is_the_next_dose(tmp_path, language, tol
     assert "Sinemet" in talk(tmp_path, "12:10", told, asked, language=language)[0][1]
 
 
+def test_how_long_to_go_is_of_no_dose_out_of_the_blue(tmp_path):
+    assert "Sinemet" not in talk(tmp_path, "12:10", "how long to go")[0][0]
+
+
 def test_a_dose_told_again_in_place_of_its_time_is_read_back_once(tmp_path):
     replies, record, _ = talk(tmp_path, "12:10", "I took my tablet", "I managed to get my tablets down eventually")
     assert (replies[1].count("Sinemet"), "advise" in replies[1], record) == (1, False, ["Sinemet 11:00/-"])
@@ -345,7 +349,7 @@ def test_a_dose_told_in_reply_to_a_concerns_question_is_stored(tmp_path):
 def test_a_caregivers_entry_during_a_question_stands_alone(tmp_path, told, answer):
     async def enter(home):
         record = home.patient.doses
-        slot = [each for each in await record.slots() if each.due_at <= record.now][-1]
+        slot = max((each for each in await record.slots() if each.due_at <= record.now), key=lambda each: each.due_at)
         at = slot.due_at + timedelta(minutes=5)
         dose = record.dose_for(slot).corrected(taken_at=at, told_at=record.now, state=DoseState.TAKEN, by="Anna")
         await record.keep([dose])

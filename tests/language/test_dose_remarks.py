@@ -16,7 +16,7 @@ NO_DOSE = """
 en My next appointment is at three|I took the dog out|I had my lunch at one|My husband took his tablets
 en I take my tablets at eight|I took a look at my pills|I had my tablets changed|I should have taken my tablet
 en I've had three children|I hurt my leg last year, and I took steroids|Tom took a tablet|I took a taxi
-en I took those tablets for years|I've had enough of these tablets|What time is it?|how long to go|Have I had lunch?
+en I took those tablets for years|I've had enough of these tablets|What time is it?|Have I had lunch?
 fr J'ai pris le train de onze heures|J'ai pris mon petit déjeuner|Mon mari a pris ses cachets
 fr J'aurais dû prendre mon cachet
 de Ich habe den Bus genommen|Mein Mann hat seine Tabletten genommen|Ich habe die Tabletten aus der Schachtel genommen

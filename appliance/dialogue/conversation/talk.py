@@ -125,14 +125,21 @@ class Talk:
     async def yes_or_no(self, kind: YesNoKind, lines: list[Line], again: list[Line], **options: Any) -> Answer:
         return await self.ask(Ask(lines, kind, again, **options))
 
-    async def offer_helper(self, key: str, stakes: Stakes = Stakes.HIGH) -> None:
-        """To ask a caregiver for the patient. If it cannot tell whether they want that, it does."""
+    async def offer_helper(
+        self, key: str, stakes: Stakes = Stakes.HIGH, *, passes: Callable[[str], bool] | None = None
+    ) -> None:
+        """To ask a caregiver for the patient. If it cannot tell whether they want that, it does.
+
+        A yes or no that `passes` is about something else, and goes to the conversation.
+        """
         about, name = self.turn, self.helper
         if not (name and self.ask_helper):
             return
         question, again = self.phrase(key, name=name), self.phrase("get_someone_again", name=name)
         answer = await self.yes_or_no(YesNoKind.OFFER, question, again, stakes=stakes)
-        if answer.is_no:
+        if answer.is_settled and passes and passes(answer.turn.text):
+            self.passed = answer.turn
+        elif answer.is_no:
             self.say("left_as_is")
         elif answer.is_yes or answer.verdict is Verdict.UNCLEAR:
             self.lines += [] if answer.is_yes else self.phrase("to_be_safe")

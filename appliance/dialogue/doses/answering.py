@@ -10,14 +10,20 @@ from appliance.dialogue.doses.naming import doses_meant, is_more_than_listed, sl
 from appliance.dialogue.doses.record import DoseRecord
 from appliance.dialogue.doses.wording import DoseWording
 from appliance.domain.medicine import Dose
-from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark
+from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark, dose_remarks
 
 _COUNTED_DOWN = timedelta(hours=12)
 
 
 async def refer(talk: Talk, stakes: Stakes = Stakes.LOW) -> None:
+    def only_tells_of_a_dose(text: str) -> bool:
+        """ "Yes, I did have that one" asks for nobody."""
+        found = dose_remarks(text, talk.pack, talk.doses.names if talk.doses else ())
+        is_more = any(each.has_more or each.details.mistake or each.details.is_another for each in found)
+        return not is_more and {each.act for each in found} == {DoseAct.TOOK}
+
     talk.lines += [] if talk.helper else talk.phrase("medicine_refer")
-    await talk.offer_helper("medicine_offer", stakes)
+    await talk.offer_helper("medicine_offer", stakes, passes=only_tells_of_a_dose)
 
 
 class Answering:

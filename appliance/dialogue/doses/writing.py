@@ -50,7 +50,9 @@ class DoseWriter:
 
     async def replace(self, doses: list[Dose]) -> None:
         """In place of all that it has stored. A dose that it had changed is put back as it was."""
-        new = [each for each in await self._record.told() if each.by and self.known is not None and each not in self.known]
+        new = [
+            each for each in await self._record.told() if each.by and self.known is not None and each not in self.known
+        ]
         self.entered = [each for each in new if any(_is_same(each, dose) for dose in doses)]
         doses = [dose for dose in doses if not any(_is_same(each, dose) for each in new)]
         undone = [dose for dose in self.stored if dose.key not in {each.key for each in (*doses, *new)}]

@@ -12,6 +12,7 @@ from appliance.dialogue.skills.skill import PatientSkill
 from appliance.language.understanding.dose_remarks import DoseAct, DoseRemark
 
 _SMALL_TALK_AFTER = timedelta(seconds=30)
+_FOLLOWS_WITHIN = timedelta(minutes=2)
 _YIELDING = (None, "cannot", "greeting", "thanks", "how_are_you", "next_medicine")
 
 
@@ -20,6 +21,7 @@ def as_about_doses(remark: Remark, patient: PatientState, ruled: str | None) -> 
     text, record, pack = remark.turn.text, patient.doses, patient.pack
     found = remarks_in(text, record, pack)
     is_a_question = any(each.act is DoseAct.ASKS_IF_TAKEN and each.is_question and not each.has_more for each in found)
+    is_a_question |= _follows_a_dose(patient) and any(_asks_only_of_the_next(each) for each in found)
     is_free = ruled in _YIELDING and not (remark.intent == "send_message" and remark.is_a_request)
     correction, is_for_another = _correction(text, patient), remark.is_a_request and remark.intent not in _YIELDING
     is_corrected = correction and not (correction.is_doubtful and is_for_another)
@@ -28,11 +30,19 @@ def as_about_doses(remark: Remark, patient: PatientState, ruled: str | None) -> 
     return replace(remark, intent="dose", is_a_request=bool(found))
 
 
-def _correction(text: str, patient: PatientState) -> DoseRemark | None:
-    """Only straight after the dose."""
+def _asks_only_of_the_next(remark: DoseRemark) -> bool:
+    """ "And the next one?" is otherwise a track."""
+    return remark.act is DoseAct.ASKS_WHEN_DUE and not remark.has_more and "request" not in remark.kinds
+
+
+def _follows_a_dose(patient: PatientState) -> bool:
     last = patient.doses.last
     is_next = last and [each.utterance_id for each in patient.history[-1:]] == [last.turn]
-    return correction_in(text, patient.doses, patient.pack) if is_next else None
+    return bool(is_next) and patient.doses.since_last_talk() <= _FOLLOWS_WITHIN
+
+
+def _correction(text: str, patient: PatientState) -> DoseRemark | None:
+    return correction_in(text, patient.doses, patient.pack) if _follows_a_dose(patient) else None
 
 
 class Doses(PatientSkill):

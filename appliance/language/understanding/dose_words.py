@@ -52,7 +52,12 @@ def pieces_of(text: str, pack: Pack, names: Sequence[str]) -> list[Piece]:
     words, pieces, at = Words(text, _lexicon(pack.code)), list[Piece](), 0
     spellings = [(name, spelling) for name in names for spelling in _spellings(name, pack)]
     while at < len(words):
-        found = [*_names(words, at, spellings, pack), *_times(words, at), *_minutes(words, at), *_phrases(words, at, pack)]
+        found = [
+            *_names(words, at, spellings, pack),
+            *_times(words, at),
+            *_minutes(words, at),
+            *_phrases(words, at, pack),
+        ]
         piece, end = max(found, key=lambda each: each[1], default=(_unknown(words, at, pack), at + 1))
         pieces.append(replace(piece, said=words.said(at, end), gap=_gap_before(words, at)))
         at = end
