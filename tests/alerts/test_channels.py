@@ -88,7 +88,7 @@ def test_a_spoken_call_reaches_the_broker_and_a_kill_sends_the_last_will():
             alert = mosquitto.wait_for_alert(kind="help", severity="emergency", state="raised")
             subject.process.kill()
             mosquitto.wait_for_status("offline")
-    assert alert.keys() == {"id", "kind", "severity", "state", "raised_at", "at"}
+    assert alert.keys() == {"id", "kind", "severity", "state", "raised_at", "about", "at"}
     assert beats
     [config] = [
         json.loads(m.payload) for _, m in mosquitto.messages if m.topic == "homeassistant/device/room-12/config"

@@ -12,6 +12,7 @@ from bench.clips import at_level, read, voice_onset
 from appliance.app.daemon.loading import load_recogniser, load_voice
 from appliance.domain.sound import RATE, Clip, SpeechSegment, SpeechStarted, SpeechWindow, silence
 from appliance.sound.audio.detector import FRAME, FRAME_SECONDS
+from appliance.sound.audio.echo import EchoRemover
 from appliance.sound.audio.echo_filter import EchoFilter
 from appliance.sound.audio.hearing import Hearing
 from appliance.sound.audio.recordings import speech_in
@@ -54,6 +55,14 @@ def text_of(found, recogniser):
 @pytest.mark.parametrize("delay", [0.03, 0.2])
 def test_the_device_does_not_hear_itself(device_speech, delay):
     assert segments(0, np.concatenate([device_speech, silence(1)]), delay) == []
+
+
+def test_taking_out_the_echo_makes_no_sound_in_a_quiet_room(device_speech):
+    played, remover = device_speech[: 6 * RATE // FRAME * FRAME], EchoRemover()
+    microphone = np.roll(played, 2000) / 2 + np.random.default_rng(0).normal(0, 2e-4, len(played)).astype(np.float32)
+    assert not any(
+        each.stands_out for each in map(remover.clean, microphone.reshape(-1, FRAME), played.reshape(-1, FRAME))
+    )
 
 
 def test_nor_does_it_hear_itself_with_the_noise_that_a_device_draws(model_store, monkeypatch):

@@ -71,8 +71,9 @@ def test_a_cars_noise_is_not_played_and_a_voice_over_it_is():
 def test_echo_is_silenced_but_not_the_start_or_the_soft_end_of_words_over_it():
     gate, sound = EchoGate(), np.ones(FRAME, np.float32)
     echo, words = CleanFrame(sound, sound, only_echo=True), CleanFrame(sound, sound, stands_out=True)
-    passed = [bool(gate.push(frame).any()) for frame in [echo] * 10 + [words] + [echo] * 60]
-    assert passed == [False] * 10 + [True] * 39 + [False] * 22
+    passed = [bool(gate.push(frame).any()) for frame in [echo] * 10 + [words] * 3 + [echo] * 60]
+    assert passed == [False] * 12 + [True] * 39 + [False] * 22
+    assert not any(gate.push(frame).any() for frame in [words] * 2 + [echo] * 10)
 
 
 def test_nothing_that_was_heard_before_the_line_opened_is_sent():

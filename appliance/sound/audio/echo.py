@@ -58,6 +58,8 @@ class EchoRemover:
             self._frames_since_excess = _TAIL_FRAMES
             return CleanFrame(microphone, microphone, over_playback=False)
         cancelled, residue = self._cancel(microphone, played), self._filter.subtract(microphone, played)
+        # A new filter expects a trace of a word before its echo has come, and subtracting that would make a sound.
+        residue = min(residue, microphone, key=_power)
         samples, excess = self._suppressor.suppress(residue, microphone - residue, self._filter.expected_error)
         self._latest.append(excess)
         excess = sum(self._latest) / _SMOOTHED_FRAMES

@@ -31,11 +31,13 @@ class EchoGate:
 
     def push(self, frame: CleanFrame) -> Samples:
         self._held.append(frame)
-        self._open_for = _HANGOVER_FRAMES if frame.stands_out else max(0, self._open_for - 1)
+        is_talk = all(each.stands_out for each in self._held)  # A frame or two may be a lost packet's click.
+        self._open_for = _HANGOVER_FRAMES if is_talk else max(0, self._open_for - 1)
         if len(self._held) <= _FRAMES_AHEAD:
             return silence(0)
         due = self._held.popleft()
-        before, self._level = self._level, float(self._open_for > 0 or not (due.only_echo and frame.only_echo))
+        has_trace = all(each.over_playback and not each.may_be_echo for each in (due, frame))
+        before, self._level = self._level, float(self._open_for > 0 or not has_trace)
         return due.for_detection * np.linspace(before, self._level, len(due.for_detection), dtype=np.float32)
 
 
