@@ -36,6 +36,14 @@ def test_the_time_and_date_come_from_the_clock(tmp_path):
     assert "Monday" in date
 
 
+@pytest.mark.parametrize(
+    ("line", "is_referred"), [("Do you think it's dementia?", True), ("My sister had cancer.", False)]
+)
+def test_the_patients_own_illness_is_for_a_person(tmp_path, line, is_referred):
+    [reply] = talk(tmp_path, line, anna=FakePush())
+    assert reply.endswith("Would you like me to tell Anna?") is is_referred
+
+
 @pytest.mark.parametrize("line", ["Should I take another levodopa?", "Did I take my pills?", "Can I skip my tablet?"])
 def test_medicine_never_reaches_the_llm_and_a_yes_asks_a_person(tmp_path, line):
     llm, anna = FakeLlm("Yes, take two.", jobs=TALKING), FakePush()

@@ -22,6 +22,12 @@ fr J'aurais dû prendre mon cachet
 de Ich habe den Bus genommen|Mein Mann hat seine Tabletten genommen|Ich habe die Tabletten aus der Schachtel genommen
 it Ho preso l'autobus|Ho preso il caffè alle otto|Mio marito ha preso le medicine|Prendo sempre le pastiglie alle otto
 """
+WANTS_TO_BE_TOLD = """
+en Just tell me I've taken my tablets|Promise me I took my Sinemet
+fr Dis-moi que j'ai pris mon cachet
+de Sag mir, dass ich die Tablette genommen habe
+it Dimmi che ho preso la pastiglia
+"""
 ROUTINE = """
 en I've taken my Sinemet|I took a paracetamol an hour ago|Have I had my four o'clock?|Sinemet|I haven't taken it yet
 fr J'ai pris celui de onze heures il y a une heure
@@ -45,6 +51,11 @@ it Ho preso delle pastiglie|Ho preso tutte le pastiglie|Ho preso venti pastiglie
 @pytest.mark.parametrize(("language", "text"), cases(NO_DOSE))
 def test_it_is_no_dose(language, text):
     assert [each.act for each in dose_remarks(text, load_pack(language), NAMES) if each.act] == []
+
+
+@pytest.mark.parametrize(("language", "text"), cases(WANTS_TO_BE_TOLD))
+def test_a_wish_to_be_told_so_is_a_question_and_no_dose(language, text):
+    assert [each.act for each in dose_remarks(text, load_pack(language), NAMES)] == [DoseAct.ASKS_IF_TAKEN]
 
 
 @pytest.mark.parametrize(("language", "text"), cases(ROUTINE) + cases(NOT_ROUTINE))

@@ -149,7 +149,7 @@ def test_a_listener_that_falls_behind_loses_the_oldest_sound_and_says_so(monkeyp
     class SlowHearing:
         wants_quiet = False
 
-        def __init__(self, rate):
+        def __init__(self, rate, on_frame):
             pass
 
         def push(self, heard, played, now, whole):

@@ -24,7 +24,9 @@ class Referral(Skill):
 
     def takes(self, talk: Talk) -> bool:
         words = plain(talk.text, talk.pack)
-        is_unwell = talk.intent in _SOCIAL and not asks(talk.text, talk.pack) and _is_unwell(words, talk.pack)
+        is_told = talk.intent in _SOCIAL and not asks(talk.text, talk.pack) and _is_troubled(words, talk.pack)
+        names_an_illness = talk.intent in (*_SOCIAL, "cannot") and talk.pack.talk.cues["illness"].search(words)
+        is_unwell = bool(is_told or names_an_illness) and not _is_elsewhere(words, talk.pack)
         told = (each.act is DoseAct.TOOK for each in dose_remarks(talk.text, talk.pack))
         if talk.doses and talk.remark.is_a_request and talk.intent not in (*_SOCIAL, *self.intents) and any(told):
             return False  # "I've taken my tablet, play some music." The session notices the dose.
@@ -66,7 +68,10 @@ async def _say_the_record(talk: Talk) -> None:
         talk.say("medicine_no_record")
 
 
-def _is_unwell(words: str, pack: Pack) -> bool:
-    """Of themselves, and now: not "my sister was poorly" or "I used to get headaches"."""
-    troubled = any(not is_negated(words, match.start(), pack) for match in pack.talk.unwell.finditer(words))
-    return troubled and not (pack.memory.someone_else.search(words) or pack.talk.cues["long_ago"].search(words))
+def _is_troubled(words: str, pack: Pack) -> bool:
+    return any(not is_negated(words, match.start(), pack) for match in pack.talk.unwell.finditer(words))
+
+
+def _is_elsewhere(words: str, pack: Pack) -> bool:
+    """Not of themselves, or not now: "my sister was poorly", "I used to get headaches"."""
+    return bool(pack.memory.someone_else.search(words) or pack.talk.cues["long_ago"].search(words))

@@ -40,6 +40,7 @@ from appliance.language.understanding.media_requests import Standing
 from appliance.language.understanding.motor import motor_intent_in
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reminder_commands import reminder_intent_in
+from appliance.language.words import plain
 
 SKILLS: tuple[type[Skill], ...] = (
     *(
@@ -85,7 +86,17 @@ async def intent_of(text: str, agents: Agents) -> str | None:
     guessed = await asyncio.to_thread(agents.reader.intent, text)
     if guessed in Referral.intents and not is_about_medicine(text, agents.pack):
         return ruled  # "My next appointment is at three."
+    if guessed in OwnReminders.intents and await asyncio.to_thread(_asks_of_medicine, text, agents):
+        return ruled  # "How many drops may I have when I can't sleep?"
     return guessed if guessed and (guessed in _MAY_NAME_MEDICINE or not is_about_medicine(text, agents.pack)) else ruled
+
+
+def _asks_of_medicine(text: str, agents: Agents) -> bool:
+    """And asks nothing of the device."""
+    pack = agents.pack
+    if not asks(text, pack) or pack.talk.to_you.search(plain(text, pack)):
+        return False
+    return is_about_medicine(text, pack) or agents.reader.hints_at_medicine(text, asking=True)
 
 
 def stateless_skills() -> list[Skill]:
