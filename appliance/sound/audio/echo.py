@@ -19,9 +19,10 @@ from appliance.sound.audio.echo_suppressor import EchoSuppressor
 
 _WEBRTC_FRAME = RATE // 100
 _TAIL_FRAMES = 14  # 450 ms: the card's round trip and the room's ring.
-_LEARNING_FRAMES = 52  # Until then, neither canceller knows the room.
+_LEARNING_FRAMES = 60  # Until then, neither canceller knows the room.
 _SMOOTHED_FRAMES, _HANGOVER_FRAMES, _KEPT_FRAMES = 2, 5, 120
 _LEAST_EXCESS, _TIMES_THE_USUAL = 0.55, 1.5
+_LEAST_POWER = 1e-6  # -60 dBFS. In a very quiet room, a trace that no patient could be would stand out.
 _MOST_LEFT = 0.1  # Of the microphone's power over the room's, by a filter that is of use.
 
 
@@ -70,6 +71,7 @@ class EchoRemover:
             return CleanFrame(np.zeros_like(samples), samples, only_echo=True)
         excesses, heard, left = np.transpose(self._history)
         stands_out = excess > _LEAST_EXCESS + _TIMES_THE_USUAL * np.quantile(excesses, 0.8)
+        stands_out &= _power(samples) > _LEAST_POWER
         self._frames_since_excess = 0 if stands_out else self._frames_since_excess + 1
         room, usual = np.quantile(left[-max(_LEARNING_FRAMES, self._frames_played) // 3 :], [0.1, 0.8])
         if usual - 3 * room > _MOST_LEFT * np.quantile(heard, 0.8):
