@@ -61,6 +61,17 @@ build_environment() {
     touch "$environment/ready"
 }
 
+# For the tests, the benchmark and the trainer. A device never has them.
+need_dev_tools() {
+  local pins=$root/scripts/requirements-dev.txt installed=$environment/requirements-dev.txt
+  {
+    flock 9
+    cmp -s "$pins" "$installed" && return
+    say "installing the development tools"
+    "$python" -m pip install --quiet --no-deps --force-reinstall -r "$pins" && cp "$pins" "$installed"
+  } 9>"$cache/setup.lock" >&2 </dev/null || fail "set-up stopped, for the reason above. Run the same command again to resume."
+}
+
 need_packages python3 python3-venv ca-certificates libportaudio2 alsa-utils espeak-ng \
   fonts-dejavu-core fonts-freefont-ttf fonts-wqy-microhei
 if [ ! -e "$environment/ready" ]; then
