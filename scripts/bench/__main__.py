@@ -1,6 +1,9 @@
 """Measures Bedside from outside, beside the stock loop. Run it on an idle machine: all of it takes three hours."""
 
 import argparse
+import sys
+import time
+import traceback
 from pathlib import Path
 
 from bench import (
@@ -47,7 +50,6 @@ _LINES = (
     turns.pause,
     turns.long_pause,
     turns.barge_in,
-    turns.echo,
     turns.long_answer,
     turns.idle,
     slow_core.slow_core,
@@ -71,9 +73,7 @@ _LINES = (
     sounds.programmes,
     sounds.sound_load,
     sounds_live.sounds_live,
-    calls.call,
     calls.start,
-    calls.television,
     drama.drama,
     drama.other_voices,
     chaos.chaos,
@@ -86,7 +86,6 @@ _WITHOUT_DATA = (
     cries.playback,
     sounds.alarm_lookalikes,
     sounds.alarms_over_playback,
-    sounds_live.sounds_reply,
     doses.doses,
     intercom.intercom,
     intercom.intercom_bad_line,
@@ -121,9 +120,18 @@ if arguments.data:
     runs[:0] = [(line.__name__, line(speech)) for line in _LINES]
 if needing := set(arguments.only or ()) - dict(runs).keys():
     parser.error(f"give the data folder, which {min(needing)} needs")
+failed = []
 for name, run in runs:
-    if not arguments.only or name in arguments.only:
+    if arguments.only and name not in arguments.only:
+        continue
+    began = time.monotonic()
+    try:
         for measure, result in run:
             print(f"{measure:<55} {result}", flush=True)
+    except Exception:  # The other lines are still worth having.
+        traceback.print_exc()
+        failed.append(name)
+    print(f"({name} took {time.monotonic() - began:.0f} s)\n", flush=True)
 if arguments.plot and turns.stage_medians:
     arguments.plot.write_text(plot(turns.stage_medians))
+sys.exit(f"These lines failed: {', '.join(failed)}" if failed else 0)

@@ -14,20 +14,8 @@ from bench.broker import broker
 from bench.clips import read, synthesised
 from bench.studio import DEVICE, studio
 from bench.subject import bedside
-from bench.turns import converse, spread
 
 _QUESTIONS = [{"text": "Have you had a fall this week?", "type": "yes_no"}] * 5
-_QUICK_QUESTION = {"text": "Was it good?", "type": "yes_no"}
-
-
-def sounds_reply() -> Iterator[tuple[str, str]]:
-    """The same ten one-word answers, with the classifier turned off and on."""
-    answers = synthesised("Yes.", "No.") * 5
-    for is_on in ("false", "true"):
-        settings = f"[sounds]\ncries = {is_on}\n"
-        with studio(echo=True) as room, bedside(room, [_QUICK_QUESTION] * 12, settings) as subject:
-            gaps, peak = converse(room, answers), subject.megabytes("VmHWM")
-        yield f"Reply after one word, with cries = {is_on}", f"{spread(gaps)}; peak memory {peak:.0f} MB"
 
 
 def sounds_live(speech: Path) -> Iterator[tuple[str, str]]:

@@ -58,14 +58,17 @@ def sentence(speech: Path) -> Iterator[Row]:
 
 
 def companion(speech: Path) -> Iterator[Row]:
-    """Piper says the device's name to begin. The remarks are the human sentences."""
+    """Piper says the device's name to begin. The remarks are those of `sentence`, which has the stock loop."""
     remarks, [name] = [clip.trimmed() for clip in one_readers_sentences(speech)], synthesised("Elara, are you there?")
-    with broker() as mosquitto, studio(echo=True) as room, bedside(room, [], mosquitto.settings):
+    with broker() as mosquitto, studio(echo=True) as room, bedside(room, [], mosquitto.settings) as subject:
         mosquitto.wait_for_status("online")
         time.sleep(20)  # For the LLM to load.
         room.say(name)
-        ours = converse(room, remarks)
-    yield from _beside_stock("in companion talk", ours, remarks)
+        gaps = converse(room, remarks)
+        peak = subject.megabytes("VmHWM")
+    yield "Last sound to first sound, in companion talk", spread(gaps)
+    yield "  turn by turn", " ".join(f"{gap:.1f}" for gap in gaps)
+    yield "  peak memory, all processes", f"{peak:.0f} MB"
 
 
 def pause(speech: Path) -> Iterator[Row]:
@@ -115,21 +118,6 @@ def barge_in(speech: Path) -> Iterator[Row]:
     )
 
 
-def echo(speech: Path) -> Iterator[Row]:
-    openings = ("Think about", "Please picture", "Now recall", "Take a moment over", "Do not rush")
-    lines = [f"{openings[line % 5]} {_TOPICS[line % 8]}." for line in range(90)]
-    questions = [
-        {"text": f"{' '.join(lines[start : start + 9])} Was it good?", "type": "yes_no"} for start in range(0, 90, 9)
-    ]
-    yes = next(word for word in recordings(speech / "words") if word.text == "yes").trimmed()
-    with studio(echo=True) as room, bedside(room, questions) as subject:
-        converse(room, [yes] * len(questions))
-        report = subject.report()
-    cuts = sum(trace["false_interruptions"] for trace in report["traces"])
-    cuts += sum(turn["interrupted"] for question in report["questions"] for turn in question["turns"])
-    yield "Interrupts itself, in over 100 sentences", str(cuts)
-
-
 def long_answer(speech: Path) -> Iterator[Row]:
     from bench.hearing import word_errors
 
@@ -151,7 +139,7 @@ def long_answer(speech: Path) -> Iterator[Row]:
 
 
 def idle(speech: Path) -> Iterator[Row]:
-    hiss = np.random.default_rng(0).standard_normal(20 * RATE).astype(np.float32) * 0.003
+    hiss = np.random.default_rng(0).standard_normal(60 * RATE).astype(np.float32) * 0.003
     with studio(echo=True) as room, bedside(room, []) as subject:
         time.sleep(40)  # For the models to load.
         before, began = subject.cpu_seconds(), time.monotonic()
@@ -168,18 +156,14 @@ def _compared(name: str, questions: list[Any], answers: list[Samples], ends: lis
     stages = stage_medians[name] = {
         stage: float(np.median([turn.get(stage, 0) for turn in timings])) for stage in STAGES
     }
-    yield from _beside_stock(name, ours, answers)
-    yield "  stages, median ms", ", ".join(f"{stage} {ms:.0f}" for stage, ms in stages.items())
-    return report
-
-
-def _beside_stock(name: str, ours: list[float], answers: list[Samples]) -> Iterator[Row]:
     with studio(echo=False) as room, stock(room):
         theirs = converse(room, answers, may_miss=True)
     yield f"Last sound to first sound, {name}", spread(ours)
     yield "  turn by turn", " ".join(f"{gap:.1f}" for gap in ours)
     yield "  the stock loop", f"{spread(theirs)}, {len(answers) - len(theirs)} turns missed"
     yield "  ratio of medians", f"{np.median(ours) / np.median(theirs):.2f}"
+    yield "  stages, median ms", ", ".join(f"{stage} {ms:.0f}" for stage, ms in stages.items())
+    return report
 
 
 def converse(

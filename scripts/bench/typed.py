@@ -1,7 +1,8 @@
 """Whole conversations, typed to a device with the real classifiers and no LLM.
 
 Each patient has a card, notes and some days of talk, which begin at 10:00 on Monday 8 March 2027. In the talk, `+2`
-lets two days pass, and `@03:10` waits until that time. What follows `=>` in a line is not typed.
+lets two days pass, and `@03:10` waits until that time. What follows `=>` in a line is not typed. Unless the patient
+`answers` the device's own questions in the talk, whatever it insists on asking gets a no.
 """
 
 import json
@@ -48,7 +49,6 @@ class Typed(NamedTuple):
 
 
 async def typed(written: str) -> list[Typed]:
-    """Whatever the device then insists on asking, such as "Shall I call someone?", gets a no."""
     embedder = find_embedder(compact_models())
 
     def models(config: Config) -> ModelPool:
@@ -86,10 +86,12 @@ async def _talk_of(patient: dict[str, Any], models: Callable[[Config], ModelPool
                     kind = (trace.get("reading") or {}).get("kind", "")
                     names = [f"{each.alert.kind} {each.alert.about or ''}".strip() for each in raised]
                     yield Typed(config.pack, clock[0], said, wanted, reply, trace.get("route", ""), kind, names)
-                    for _ in range(_MOST_REFUSALS):
+                    for _ in range(0 if patient.get("answers") else _MOST_REFUSALS):
                         if channel.announcer.question or _insists(services.session):
                             await channel.take(UserTurn(config.pack.phrases["no"][0]))
                     seen |= set(alerts.manager.active_alerts)
+                    if channel.announcer.question:
+                        continue
                     for active in list(screening.calls.open.values()):  # Or all the rest would be said in an emergency.
                         await alerts.manager.close(active, AlertState.RESOLVED)
                     await channel.news()
