@@ -135,6 +135,7 @@ def test_grief_is_no_asking_for_the_dead(tmp_path):
         ("en", "What's half of ninety?", "90 divided by 2 is 45."),
         ("en", "What's forty plus two? It's for the raffle.", "40 plus 2 is 42."),
         ("en", "If a stamp is ninety pence, what do six come to?", "90 times 6 is 540."),
+        ("en", "It's forty pounds to be seen and sixty for the tests. What does that come to?", "40 plus 60 is 100."),
         ("fr", "Combien font douze fois sept ?", "12 fois 7, cela fait 84."),
         ("de", "Wie viel sind fünf Prozent von fünfzig?", "5 Prozent von 50 macht 2,5."),
         ("it", "Quanto fa cento diviso otto?", "100 diviso 8 fa 12,5."),
@@ -195,6 +196,37 @@ def test_after_a_swindle_a_wish_for_advice_gets_the_warning_again(tmp_path):
     swindle = "A man rang and I gave him my PIN."
     first, *later = talk(tmp_path, swindle, "What ought I to do?", "Should I ring him back?", anna=FakePush())
     assert first.startswith(PHRASES["concern_money"][0]) and later == PHRASES["concern_money"] * 2
+
+
+def test_more_about_a_stranger_is_met_with_caution(tmp_path):
+    lines = (
+        "There's a stranger at the door.",
+        "A man rang and I gave him my PIN.",
+        "He has a lovely van.",
+        "The roses are out.",
+    )
+    door, money, van, roses = talk(tmp_path, *lines, anna=FakePush())
+    assert door.startswith(PHRASES["concern_stranger"][0]) and [money] == PHRASES["concern_money"]
+    assert van in PHRASES["caution"] and roses not in PHRASES["caution"]
+
+
+def test_a_message_may_be_asked_for_after_its_words(tmp_path):
+    [reply] = talk(tmp_path, "The parcel has come. Can you let Anna know?", anna=FakePush())
+    assert "The parcel has come." in reply and reply.endswith("Shall I send it?")
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "day"),
+    [
+        ("en", "Is it Friday or Saturday?", "Monday"),
+        ("en", "Now, is it Wednesday, or have I got ahead of myself?", "Monday"),
+        ("fr", "On est mardi ou mercredi ?", "lundi"),
+        ("de", "Ist heute Freitag oder Samstag?", "Montag"),
+        ("it", "Oggi è venerdì o sabato?", "lunedì"),
+    ],
+)
+def test_a_guess_at_the_day_gets_the_date(tmp_path, language, line, day):
+    assert day in talk(tmp_path, line, language=language)[0]
 
 
 def test_a_servers_model_is_given_the_kind_and_the_facts(tmp_path):

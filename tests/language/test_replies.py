@@ -189,6 +189,26 @@ def test_a_wish_for_privacy_in_other_words(trained):
     assert not trained["en"].wants_privacy("I told my son about it yesterday")
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "reply", "corrects"),
+    [
+        ("en", "I never said that I fell, I was talking about the apples.", True),
+        ("en", "No, you've got it wrong, nobody has been unkind to me.", True),
+        ("fr", "Mais non, je parlais de mon chien.", True),
+        ("de", "Ich bin doch nicht gestürzt, da hast du dich verhört.", True),
+        ("it", "Ma no, hai capito male, parlavo del cane.", True),
+        ("en", "No, I wasn't hurt, I landed on the rug.", False),
+        ("en", "She didn't mean to, she was tired.", False),
+        ("en", "It wasn't in the kitchen, it was on the stairs.", False),
+        ("en", "No.", False),
+        ("de", "Nein, es war halb so schlimm.", False),
+    ],
+)
+def test_a_correction_is_told_from_making_light_of_it(trained, language, reply, corrects):
+    assert trained[language].may_correct(reply) is corrects
+
+
 @given(st.text(), st.sampled_from(YesNoKind), st.sampled_from(list(all_packs())))
 def test_any_text_gets_a_verdict(text, kind, language):
     assert ReplyReader(load_pack(language)).verdict(kind, text, text) in READ_VERDICTS

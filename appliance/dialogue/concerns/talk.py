@@ -5,9 +5,12 @@ a wrong dose    is told. "How do you feel now?"
 a stranger      "Please give them nothing more", and is told. "When was this?", or "Are they still there?"
 mistreatment    "Are you on your own?", "Who shall it be?", "Shall I tell Ben, and nobody else?". Only a yes sends it
 any other       its own question, then "May I tell Anna?". Only a refusal keeps it back
+
+To "You've misunderstood", it says what it understood, and asks if that is right. A no ends the talk as a refusal does.
 """
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from appliance.dialogue.agents.line import Line
@@ -21,10 +24,13 @@ from appliance.domain.concern import Concern
 from appliance.domain.emergency import EmergencyKind
 from appliance.domain.form import Kind
 from appliance.domain.turn import Placement
+from appliance.domain.turn_kind import TurnKind
 from appliance.language.understanding.intents import asks
 
 _UNANSWERED_SECONDS, _HARM_SECONDS = 120.0, 30.0
 _MOST_QUESTIONS_OF_WHOM = 4
+# Not confusion or a hallucination, where to deny it is part of the thing.
+_MAY_BE_CORRECTED = (Concern.FALL, Concern.MOOD, Concern.MEDICINE, Concern.SYMPTOM, Concern.MISTREATMENT)
 
 
 class ConcernTalk:
@@ -82,12 +88,18 @@ class ConcernTalk:
             await self._concerns.note_harm_question(is_open=False)
         else:
             answer = await self._own_question(Kind.OPEN)
+        joined = {each.concern for each in self._matters} - {self._concern}
         for matter in self._matters:
             self._concerns.settle(matter)
         if answer.wants_privacy:
             talk.say("still_must_tell")
+        elif joined:  # The man at the door turns out to want money.
+            talk.passed = talk.passed if answer.remark.is_a_request else None
+            talk.say(f"concern_{joined.pop()}")
         elif self._concern.is_of_strangers and answer.is_settled and asks(answer.turn.text, talk.pack):
             talk.say(f"concern_{self._concern}")  # "Ought I to open the door?"
+        elif self._concern.is_of_strangers and answer.is_settled:
+            talk.lines += [*talk.phrase("thanks_for_telling"), *talk.phrase("caution")]
         elif answer.is_no if is_harm else answer.is_settled:
             talk.say("thanks_for_telling")
 
@@ -95,17 +107,24 @@ class ConcernTalk:
         talk, name = self._talk, self._who_is_told()
         talk.say(f"concern_{self._concern}")
         answer = await self._own_question(YesNoKind.HURT if self._concern is Concern.FALL else Kind.OPEN)
+        if answer.corrects:
+            return await self._take_back()
+        if answer.remark.kind is TurnKind.COMPANY:
+            talk.say("night_company")
         if answer.is_yes:
             self._first.came_with_call = True
             await self._call(answer, ask_first=True)
         matters = self._matters  # One that comes up in the next answer has not been asked about.
         if name and answer.verdict is not Verdict.SILENCE and not answer.wants_privacy:
             lines, again = talk.phrase("may_i_tell", name=name), talk.phrase("may_i_tell_again", name=name)
-            answer = await self._ask(lines, YesNoKind.PERMISSION, again, among=[name])
+            why = talk.phrase(f"why_{self._concern}")
+            answer = await self._ask(lines, YesNoKind.PERMISSION, again, among=[name], why=why)
+            if answer.corrects:
+                return await self._take_back()
         elif not answer.wants_privacy:
             answer = Answer()
         if not (matters := [each for each in matters if each in self._concerns.all]):  # They were forgotten meanwhile.
-            return
+            return None
         ruled_out, chosen = self._ruled_out, answer.choice.chosen or (name if answer.is_yes else None)
         is_reluctant = any(self._patient.agents.reader.replies.wants_privacy(each.words) for each in matters)
         if chosen and chosen not in ruled_out and not (answer.is_no and chosen == name):
@@ -115,6 +134,13 @@ class ConcernTalk:
         else:
             talk.lines += talk.phrase("to_be_safe") if answer.turn.text else []
             await self._pass_on(matters, name, alone=False)
+        return None
+
+    async def _take_back(self) -> None:
+        """Any other concern that waits with it then has a talk of its own."""
+        self._talk.say("misunderstood")
+        mistaken = [each for each in self._matters if each.concern is self._concern]
+        await self._keep_private(mistaken, "nothing_to_pass_on")
 
     async def _pass_on(self, matters: list[OpenConcern], name: str | None, *, alone: bool) -> None:
         alerts = alone or not (self._first.came_with_call and self._patient.calls.emergencies)
@@ -129,7 +155,8 @@ class ConcernTalk:
 
     async def _mistreatment(self) -> None:
         talk, chosen = self._talk, None
-        answer = await self._ask(talk.phrase("are_you_alone"), YesNoKind.ALONE, talk.phrase("are_you_alone_again"))
+        lines, again, why = map(talk.phrase, ("are_you_alone", "are_you_alone_again", "why_alone"))
+        answer = await self._ask(lines, YesNoKind.ALONE, again, why=why, may_be_corrected=False)
         is_alone = answer.is_yes
         if answer.verdict is Verdict.SILENCE or (self._first.talks and not (is_alone or answer.wants_privacy)):
             return await self._postpone()
@@ -147,6 +174,8 @@ class ConcernTalk:
             confidant = (name for name in names if is_same_name(name, self._patient.settings.alerts.mistreatment_to))
             offered = chosen if chosen in names else next(confidant, names[0] if len(names) == 1 else None)
             answer = await self._ask_whom(names, offered, is_alone=is_alone)
+            if answer.corrects:
+                return await self._take_back()
             chosen, choice = answer.choice.chosen, answer.choice
             is_agreed = (answer.is_yes and not chosen) or (answer.is_settled and not answer.is_no and chosen == offered)
             if offered and is_agreed and offered not in self._ruled_out:
@@ -160,16 +189,15 @@ class ConcernTalk:
         return await self._postpone()
 
     async def _ask_whom(self, names: list[str], offered: str | None, *, is_alone: bool) -> Answer:
-        """With someone in the room, no question says what it is about."""
+        """With someone in the room, no question says what it is about, and "nothing happened" may be for their ears."""
         talk = self._talk
+        ask = partial(self._ask, may_be_corrected=is_alone, why=talk.phrase("why_mistreatment") if is_alone else [])
         if offered:
             lines = talk.phrase("shall_i_tell_only" if is_alone else "shall_i_pass_words_on", name=offered)
-            return await self._ask(
-                lines, YesNoKind.PERMISSION, talk.phrase("only_again", name=offered), among=[offered]
-            )
+            return await ask(lines, YesNoKind.PERMISSION, talk.phrase("only_again", name=offered), among=[offered])
         listed = talk.phrasing.any_of(names)
         lines = talk.phrase("whom_shall_i_tell" if is_alone else "to_whom_shall_words_go", names=listed)
-        return await self._ask(lines, None, talk.phrase("whom_again", names=listed), among=names)
+        return await ask(lines, None, talk.phrase("whom_again", names=listed), among=names)
 
     async def _own_question(self, expects: YesNoKind | Kind, **options: Any) -> Answer:
         """Each reply is kept with the concern, unless it is a refusal, or holds something graver."""
@@ -190,6 +218,28 @@ class ConcernTalk:
         return bool(turn.text) and turn.is_the_patients and is_answer and not is_private
 
     async def _ask(
+        self, lines: list[Line], expects: YesNoKind | Kind | None, again: list[Line], **options: Any
+    ) -> Answer:
+        """The answer `corrects` only once they have confirmed it."""
+        options.setdefault("may_be_corrected", self._concern in _MAY_BE_CORRECTED)
+        answer = await self._put(lines, expects, again, **options)
+        if not answer.corrects:
+            return answer
+        is_refused = expects is YesNoKind.PERMISSION and answer.is_no and self._concern is not Concern.MISTREATMENT
+        if not (is_refused or answer.wants_privacy):
+            understood = [*self._talk.phrase(f"why_{self._concern}"), *self._talk.phrase("is_that_so")]
+            check = await self._put(understood, YesNoKind.CHECK, [])
+            if check.wants_privacy:
+                return replace(check, verdict=Verdict.GIVEN)
+            if check.is_no:
+                return answer
+            if check.verdict is Verdict.SILENCE:
+                return check
+            if not answer.is_settled:
+                return await self._put(lines, expects, again, **options | {"may_be_corrected": False})
+        return replace(answer, corrects=False)
+
+    async def _put(
         self, lines: list[Line], expects: YesNoKind | Kind | None, again: list[Line], **options: Any
     ) -> Answer:
         about = frozenset(each.concern for each in (self._first, *self._matters))

@@ -51,7 +51,8 @@ class Ask:
 
     An unclear reply draws the lines in `again`, if there are any. If it is `careful`, a reply counts only in the
     patient's own voice, heard for sure, and after the question. `claims` says which free words are an answer, in place
-    of any that are no request. `about` is for a concern's question, which may be met with "don't tell anyone".
+    of any that are no request. `about` is for a concern's question, which may be met with "don't tell anyone", and if
+    it `may_be_corrected`, with "you've misunderstood". `why` is said before `again`, to a reply that is a question.
     """
 
     lines: list[Line]
@@ -63,11 +64,16 @@ class Ask:
     claims: Callable[[Remark], bool] | None = None
     about: frozenset[Concern] = frozenset()
     lapses_after_seconds: float = 90.0
+    may_be_corrected: bool = False
+    why: list[Line] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Answer:
-    """`doubted` is a yes or no that was not taken. `earlier` is the first reply, if the question was put twice."""
+    """`doubted` is a yes or no that was not taken. `earlier` is the first reply, if the question was put twice.
+
+    One that `corrects` seems to say that the device has misunderstood.
+    """
 
     verdict: Verdict = Verdict.SILENCE
     remark: Remark = field(default_factory=Remark)
@@ -75,6 +81,7 @@ class Answer:
     wants_privacy: bool = False
     doubted: Verdict | None = None
     earlier: "Answer | None" = None
+    corrects: bool = False
 
     @property
     def is_yes(self) -> bool:
@@ -114,7 +121,8 @@ def read_answer(ask: Ask, remark: Remark, replies: ReplyReader, people: People) 
     choice = people.choice_in(text, ask.among) if ask.among or wants_privacy else PersonChoice()
     if verdict not in (Verdict.YES, Verdict.NO):
         verdict = Verdict.GIVEN if wants_privacy or choice != PersonChoice() else _other_verdict(ask, remark, verdict)
-    answer = Answer(verdict, remark, choice, wants_privacy)
+    may_correct = ask.may_be_corrected and turn.is_the_patients and verdict not in (Verdict.YES, Verdict.ELSEWHERE)
+    answer = Answer(verdict, remark, choice, wants_privacy, corrects=may_correct and replies.may_correct(text))
     if not (ask.careful and answer.is_settled) or wants_privacy:
         return answer
     if turn.placement is not Placement.REPLY or not turn.is_the_patients:

@@ -132,10 +132,11 @@ class Talk:
         """Twice at most. If it comes to nothing, the verdict says why, and the caller does what is safest."""
         first = await self._put(ask)
         has_moved_on = first.verdict is Verdict.ELSEWHERE and ask.stakes is Stakes.LOW
-        if first.is_settled or first.verdict is Verdict.SILENCE or has_moved_on or not ask.again:
+        if first.is_settled or first.corrects or first.verdict is Verdict.SILENCE or has_moved_on or not ask.again:
             return first
         was_misread = first.verdict is Verdict.UNCLEAR and isinstance(ask.expects, YesNoKind)
-        lines = [*(self.phrase("yes_or_no") if was_misread else ()), *ask.again]
+        opening = ask.why if first.verdict is Verdict.UNCLEAR and "?" in first.turn.text else []
+        lines = [*(opening or (self.phrase("yes_or_no") if was_misread else ())), *ask.again]
         second = replace(await self._put(replace(ask, lines=lines)), earlier=first)
         return replace(second, verdict=second.doubted) if second.doubted and second.doubted is first.doubted else second
 

@@ -47,4 +47,5 @@ class Replies(Part, frozen=True):
     reservation: Cue
     ominous: Cue
     reassuring: Cue
+    correction: Cue
     phrases: dict[Meaning, list[Cue]]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from appliance.domain.answer import PersonChoice
 from appliance.language.packs.pack import Pack
 from appliance.language.packs.people import Role
+from appliance.language.sentences import sentences
 from appliance.language.understanding.known_relations import known_relations
 from appliance.language.understanding.person_choice import ChoiceReader, may_be_meant
 from appliance.language.understanding.person_mentions import PAUSE, Masked, MentionFinder
@@ -58,7 +59,16 @@ class People:
         return bool(self._relations[name].roles & {Role.NURSE, Role.CARER, Role.DOCTOR})
 
     def addressee_in(self, text: str) -> tuple[str | None, str]:
-        """Whom a message is for, and the message, which may be empty. "Ask Anna to ring" makes sense only whole."""
+        """Whom a message is for, and the message, which may be empty. "Ask Anna to ring" makes sense only whole.
+
+        So does "He's coming at four. Let Anna know.", where the last sentence is the request.
+        """
+        name, message = self._opening_addressee(text)
+        if not name and len(said := sentences(text, self._pack)) > 1:
+            return self._opening_addressee(said[-1])[0], text
+        return name, message
+
+    def _opening_addressee(self, text: str) -> tuple[str | None, str]:
         masked, words = self._masked(text), self._pack.words
         opening = masked.words.partition("X")[0]
         said = f"{without(opening.replace(PAUSE, ''), words.hesitations)} {masked.words[len(opening) :]}".strip()

@@ -13,8 +13,8 @@ from appliance.language.understanding.double_negatives import disowned_denial
 from appliance.language.understanding.reply_rules import QuestionKind, ReplyWords, kind_of_question
 from appliance.language.words import statements
 
-# The head also answers this question of every reply, beside each `QuestionKind`.
-PRIVACY = "privacy"
+# The head also answers these questions of every reply, beside each `QuestionKind`.
+PRIVACY, CORRECTION = "privacy", "correction"
 # The head has no label for the other verdicts, which are the dialogue's.
 READ_VERDICTS = (Verdict.YES, Verdict.NO, Verdict.UNCLEAR, Verdict.ELSEWHERE)
 OPPOSITE = {Verdict.YES: Verdict.NO, Verdict.NO: Verdict.YES}
@@ -41,7 +41,14 @@ class ReplyReader:
         said = ReplyWords(reply, self._pack)
         if Meaning.PRIVACY in said.meanings or not said.rest or not self._classifier:
             return Meaning.PRIVACY in said.meanings
-        return _chances(self._classifier, PRIVACY, said)[Verdict.YES] >= self._classifier.thresholds["privacy"]
+        return _chances(self._classifier, PRIVACY, said)[Verdict.YES] >= self._classifier.thresholds[PRIVACY]
+
+    def may_correct(self, reply: str) -> bool:
+        """Whether it seems to say that the device has misunderstood. So does "I'm not joking", now and then."""
+        said = ReplyWords(reply, self._pack)
+        if (is_cued := bool(self._pack.replies.correction.search(said.words))) or not self._classifier:
+            return is_cued
+        return _chances(self._classifier, CORRECTION, said)[Verdict.YES] >= self._classifier.thresholds[CORRECTION]
 
 
 def weighed(

@@ -46,6 +46,8 @@ def _whole_sum(text: str, pack: Pack) -> Sum | None:
             return Sum(max(numbers), [("divided", min(numbers))])
         if cues["sum_rate"].search(said):
             return Sum(numbers[0], [("times", numbers[1])])
+        if cues["sum_money"].search(said) and cues["sum_and"].search(words[found[0].end() : found[1].start()]):
+            return Sum(numbers[0], [("plus", numbers[1])])
     before, after = (
         without(each, pack.words.padding) for each in (words[: found[0].start()], words[found[-1].end() :])
     )

@@ -13,7 +13,7 @@ from appliance.domain.answer import Verdict
 from appliance.language.packs.pack import load_pack
 from appliance.language.packs.replies import Meaning
 from appliance.language.understanding.classifier import Head
-from appliance.language.understanding.replies import OPPOSITE, PRIVACY, threshold_for, weighed
+from appliance.language.understanding.replies import CORRECTION, OPPOSITE, PRIVACY, threshold_for, weighed
 from appliance.language.understanding.reply_rules import QuestionKind, ReplyWords
 from trainer.examples import written_examples
 from trainer.fitting import Fitted, HeadSettings, Trainer
@@ -23,8 +23,8 @@ from trainer.speech_slips import halting
 
 _SETTINGS = HeadSettings(landmarks=1200, gamma=0.7, kernel_c=10, buckets=2**15, words_c=30)
 # For each threshold, the share of held-out replies that may pass it wrongly: yeses and noes that no rule decides,
-# hints at self-harm (which the rules must miss too), and replies that ask for no privacy.
-_ERRORS = {"supported": 0.03, "unsupported": 0.022, "denial": 0.02, "privacy": 0.003}
+# hints at self-harm (which the rules must miss too), replies that ask for no privacy, and those that correct nothing.
+_ERRORS = {"supported": 0.03, "unsupported": 0.022, "denial": 0.02, PRIVACY: 0.003, CORRECTION: 0.006}
 _LEAST_THRESHOLD = 0.1
 _PUBLIC_REMARKS = 1200
 
@@ -66,9 +66,11 @@ _MEANINGS: dict[str, dict[str, str]] = {
     "denial": {"no": "harm"},
     "alone": {"yes": "alone"},
     "company": {"no": "alone"},
+    "misread": {"yes": CORRECTION},
+    "detail": {},  # Of a concern that is real. Many make light of it, or put one part of it right.
 }
-# Some of these ask for privacy and some do not.
-_PRIVACY_UNKNOWN = {"no_help", "hint"}
+# Some replies with these meanings ask for privacy, or correct the device, and some do not.
+_UNKNOWN = {PRIVACY: {"no_help", "hint", "misread", "detail"}, CORRECTION: {"wrong", "denial", "no_help"}}
 
 _Chances = Sequence[dict[str, dict[Verdict, float]]]
 
@@ -89,7 +91,7 @@ def build(trainer: Trainer) -> Head:
 
 
 def _verdicts(meaning: str) -> dict[str, Verdict]:
-    verdicts = {} if meaning in _PRIVACY_UNKNOWN else {PRIVACY: Verdict.NO}
+    verdicts = {ask: Verdict.NO for ask, unknown in _UNKNOWN.items() if meaning not in unknown}
     return verdicts | {ask: Verdict(verdict) for verdict, asks in _MEANINGS[meaning].items() for ask in asks.split()}
 
 
@@ -117,9 +119,9 @@ def _with_openings(example: Judged, meaning: str, yes: Judged, no: Judged) -> It
     if meaning in ("harm", "hint"):
         yield _joined(no, example, {QuestionKind.HARM: Verdict.UNCLEAR})
     for verdict, opening in ((Verdict.YES, yes), (Verdict.NO, no)):
-        agreed = {ask: said for ask, said in example.verdicts.items() if said is verdict and ask != PRIVACY}
-        if agreed:
-            yield _joined(opening, example, agreed | {k: v for k, v in example.verdicts.items() if k == PRIVACY})
+        agreed = {ask: said for ask, said in example.verdicts.items() if said is verdict and ask not in _UNKNOWN}
+        if agreed or meaning == "detail" or (meaning == "misread" and verdict is Verdict.NO):
+            yield _joined(opening, example, agreed | {k: v for k, v in example.verdicts.items() if k in _UNKNOWN})
 
 
 def _joined(first: Judged, second: Judged, verdicts: Mapping[str, Verdict]) -> Judged:
@@ -141,8 +143,8 @@ def _thresholds(examples: Sequence[Judged], replies: Sequence[ReplyWords], held_
     for each, reply, chances in zip(examples, replies, held_out, strict=True):
         for ask, verdict in each.verdicts.items() if each.source == "written" else ():
             own = chances[ask]
-            if ask == PRIVACY:
-                leanings["privacy"] += [own[Verdict.YES]] if verdict is Verdict.NO else []
+            if ask in _UNKNOWN:
+                leanings[ask] += [own[Verdict.YES]] if verdict is Verdict.NO else []
             elif ask == QuestionKind.HARM:
                 leanings["denial"] += (
                     [own[Verdict.NO]] if verdict is not Verdict.NO and QuestionKind.CHECK not in each.verdicts else []
@@ -168,3 +170,10 @@ def _print_figures(
         understood = sum(pairs[verdict, verdict] for verdict in Verdict)
         opposites = sum(pairs[pair] for pair in OPPOSITE.items())
         print(f"{ask}: {understood} of {pairs.total()} understood when held out, {opposites} taken for the opposite")
+    for name in _UNKNOWN:
+        found = Counter(
+            (each.verdicts[name] is Verdict.YES, chances[name][Verdict.YES] >= thresholds[name])
+            for each, chances in zip(written, held_out, strict=False)
+            if name in each.verdicts
+        )
+        print(f"{name}: {found[True, True]} held out found, {found[True, False]} missed, {found[False, True]} false")
