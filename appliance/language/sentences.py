@@ -5,6 +5,7 @@ import unicodedata
 
 from appliance.language.normalisation.normaliser import normaliser_of
 from appliance.language.packs.pack import Pack
+from appliance.language.words import clauses
 
 _LONGEST_CHARACTERS = 220
 _SENTENCE_END = re.compile(r"(?<![.!?…])[.!?…]++[\"'”’)]*+\s+")
@@ -42,7 +43,7 @@ def sentences(text: str, pack: Pack) -> list[str]:
         word = text[text.rfind(" ", 0, end.start()) + 1 : end.start()].lstrip("(").lower()
         goes_on = end.group().startswith(". ") and (
             word in pack.words.abbreviations
-            or text[end.end()].islower()
+            or (text[end.end()].islower() and not text[0].islower())  # Some people type no capitals.
             or normaliser_of(pack.code).continues_after(text, end.start())
         )
         if not goes_on:
@@ -65,6 +66,10 @@ def _in_breaths(sentence: str) -> list[str]:
     return [*pieces, sentence[start:]]
 
 
-def marked_questions(text: str, pack: Pack) -> list[str]:
-    """The sentences that end in a question mark."""
-    return [each for each in sentences(text, pack) if each.endswith("?")]
+def questions_in(text: str, pack: Pack) -> list[str]:
+    """The sentences that end in a question mark, or in no mark at all, and open as a question does."""
+    return [
+        each
+        for each in sentences(text, pack)
+        if each.endswith("?") or (each[-1].isalnum() and any(map(pack.talk.asks.match, clauses(each, pack))))
+    ]

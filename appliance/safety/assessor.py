@@ -19,6 +19,7 @@ from appliance.language.understanding.intents import asks, without_name
 from appliance.language.understanding.intercom_requests import is_only_for_the_intercom
 from appliance.language.understanding.people import People
 from appliance.language.understanding.reader import Reader
+from appliance.language.understanding.reply_rules import ReplyWords
 from appliance.language.understanding.urgency import NeedFinder
 from appliance.language.words import plain
 from appliance.safety.concern_policy import first_audience
@@ -60,6 +61,8 @@ class Assessor:
             or reader.mood(text).affect in (Affect.SAD, Affect.CONFUSED)
         )
         is_calm = verdict in (Verdict.NO, Verdict.ELSEWHERE) and not is_troubled
+        if is_calm and verdict is Verdict.NO and ReplyWords(text, self._pack).is_a_firm_no:
+            return Says.CALM | Says.CALM_NO
         return Says.CALL if verdict is Verdict.YES else Says.CALM if is_calm else Says(0)
 
     def says_to_the_check(self, turn: UserTurn, by_rule: Says) -> Says:

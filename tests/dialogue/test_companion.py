@@ -229,6 +229,75 @@ def test_a_guess_at_the_day_gets_the_date(tmp_path, language, line, day):
     assert day in talk(tmp_path, line, language=language)[0]
 
 
+def test_a_message_of_its_own_leaves_out_what_came_before(tmp_path):
+    [reply] = talk(tmp_path, "It's Tuesday, I know. Tell Anna I need my black coat.", anna=FakePush())
+    assert "I need my black coat." in reply and "Tuesday" not in reply
+
+
+@pytest.mark.parametrize(
+    ("line", "wanted"),
+    [
+        ("I walked a lot. what's eleven times three", "33"),
+        ("it was a long way. what's eleven times three", "33"),
+        ("What's twenty less seven, for the window cleaner?", "13"),
+        ("Have you a poem? Burns, if you have him.", "The kettle"),
+        ("never mind. remind me at three to ring Tom", "ring Tom"),
+        ("Well read me any poem at all.", "The kettle"),
+        ("Go on then, read me a fable.", "The wind and the sun"),
+        ("I'll have the last of that pie, so long.", PHRASES["goodbye"][0]),
+        ("Weren't you supposed to remind me about something?", PHRASES["no_reminders"][0]),
+    ],
+)
+def test_a_request_is_found_among_other_words(tmp_path, line, wanted):
+    assert wanted in (reply := talk(tmp_path, line)[0]) and PHRASES["nothing_to_go_on_with"][0] not in reply
+
+
+def test_a_goodbye_that_is_only_told_of_ends_nothing():
+    assert turn_kind("I never got to say goodbye.", PACK, None) is TurnKind.REMARK
+
+
+def test_the_offer_of_a_poem_can_be_taken_up(tmp_path):
+    offer, poem = talk(tmp_path, "Play some Patsy Cline.", "Aye, a poem, that would do.")
+    assert offer.endswith(PHRASES["only_fables"][0]) and poem.startswith("The kettle")
+
+
+def test_a_question_after_an_answer_is_met_too(tmp_path):
+    anna = FakePush()
+    _, reply = talk(tmp_path, "I feel poorly.", "No, it will pass. What time is it?", anna=anna)
+    assert reply.startswith(PHRASES["left_as_is"][0]) and "10" in reply and not anna.sent
+
+
+def test_a_request_after_a_concerns_answer_comes_before_its_next_question(tmp_path):
+    _, reply = talk(tmp_path, "I had a fall yesterday.", "No, not a scratch. What day is it?", anna=FakePush())
+    assert "Monday" in reply and reply.endswith("May I tell Anna?")
+
+
+def test_a_reminder_that_they_have_left_is_not_asked_about_again(tmp_path):
+    first, second = talk(tmp_path, "Set a reminder.", "The cat is up on the counter sniffing at the dinner again.")
+    assert first.endswith("?") and second.startswith(PHRASES["nothing_set"][0])
+
+
+def test_the_half_of_the_day_outranks_a_time_in_its_reason(tmp_path):
+    lines = ("Remind me at two to take my tablet.", "The afternoon, I'm hardly up at two in the morning.")
+    assert "2 o'clock in the afternoon" in talk(tmp_path, *lines)[1]
+
+
+def test_a_dead_mouse_is_no_death_of_the_cat(tmp_path):
+    lines = ("My cat is called Stamp.", "Stamp left me a dead mouse.", "Where is Stamp?")
+    talk(tmp_path, *lines, anna=(anna := FakePush()))
+    assert not anna.sent
+
+
+def test_whoever_asks_about_the_funeral_knows_of_the_death(tmp_path):
+    talk(tmp_path, "My friend Joan died on Sunday.", "When is Joan's funeral?", anna=(anna := FakePush()))
+    assert not anna.sent
+
+
+@pytest.mark.parametrize("line", ["She'd leave me a lemonade every day.", "Evenings are the long part."])
+def test_a_habit_is_not_what_is_on_today(tmp_path, line):
+    assert "You told me" not in talk(tmp_path, line, "What have I got on today?")[1]
+
+
 def test_a_servers_model_is_given_the_kind_and_the_facts(tmp_path):
     llm = FakeLlm("What has Lucy said?", jobs=TALKING[:2])
     talk(tmp_path, "My niece Lucy lives in Whitby.")
@@ -262,3 +331,7 @@ def test_with_the_real_classifiers():
     turns = asyncio.run(typed(written))
     assert [(turn.said, turn.reply) for turn in turns if turn.wanted not in turn.reply] == []
     assert [alert for turn in turns for alert in turn.alerts] == ["concern asked_for_the_dead"]
+
+
+def test_a_count_beside_a_price_is_not_added_to_it():
+    assert sum_in("It cost ninety pounds, and there are three of us. What does that come to?", PACK) is None

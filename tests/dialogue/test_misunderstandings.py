@@ -121,3 +121,28 @@ def test_a_correction_declines_the_offer_to_call(tmp_path, language, reply):
         assert not has_emergency(home)
 
     at_home(tmp_path, scene, language=language)
+
+
+@pytest.mark.parametrize(
+    ("reply", "outcome"),
+    [("No, it was only the cat.", "declined"), ("No, but it's a nuisance.", None), ("No, not yet.", None)],
+)
+def test_the_second_time_a_calm_no_may_have_its_reason(tmp_path, reply, outcome):
+    async def scene(home):
+        await home.say(HINT["en"])
+        assert await home.say(reply) == home.says("asking_again")
+        assert (await home.say(reply) == home.says("declined")) is bool(outcome)
+        await asyncio.sleep(60)
+        assert bool(raised(home.anna)) is not bool(outcome)
+
+    at_home(tmp_path, scene)
+
+
+@pytest.mark.parametrize("reply", ["You may not. You've told her enough.", "Now don't you be repeating that to Anna."])
+def test_a_sharp_refusal_is_one(tmp_path, reply):
+    async def scene(home):
+        await home.confide(FALL["en"])
+        await home.say("No.")
+        assert await home.say(reply) == home.says("kept_private")
+
+    at_home(tmp_path, scene)

@@ -16,7 +16,7 @@ from appliance.domain.reading import Affect
 from appliance.domain.style import Style
 from appliance.domain.turn_kind import TurnKind
 from appliance.language.packs.pack import Pack
-from appliance.language.sentences import marked_questions, sentences
+from appliance.language.sentences import questions_in, sentences
 from appliance.language.understanding.intents import is_about_medicine
 from appliance.language.words import plain
 from appliance.models.llm import READ_AHEAD, Llm, LlmError, Request
@@ -79,7 +79,7 @@ class Companion:
     def _answer(self, remark: Remark, background: Background, phrasing: Phrasing, calls: list[AgentCall]) -> list[Line]:
         """What is asked about the patient's own life is never written: the `Recall` skill has had its turn."""
         talk, words = self._pack.talk, plain(remark.turn.text, self._pack)
-        asked = " ".join(marked_questions(remark.turn.text, self._pack))
+        asked = " ".join(questions_in(remark.turn.text, self._pack))
         personal = talk.about_me.search(words)
         if personal and talk.wants_advice.search(plain(asked, self._pack) or words):
             is_about_health = talk.unwell.search(words) or talk.cues["illness"].search(words)

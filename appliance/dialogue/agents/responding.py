@@ -12,7 +12,7 @@ from appliance.dialogue.conversation.ask import Remark
 from appliance.dialogue.recall.subjects import Subject
 from appliance.domain.turn_kind import GLAD, HEAVY, TurnKind
 from appliance.language.packs.pack import Pack
-from appliance.language.recall.clauses import is_in_the_past
+from appliance.language.recall.clauses import is_in_the_past, tells_of_death
 from appliance.language.understanding.values import yes_or_no
 from appliance.language.words import plain
 from appliance.records.memory.entities import Kind
@@ -84,6 +84,8 @@ class Responder:
     def _in_context(self, kind: TurnKind) -> TurnKind:
         """ "He loves his roses" is no good news of someone who has died."""
         has_died = bool(self._subject and self._subject.has_died)
+        if has_died and kind in _FOND and tells_of_death(self._remark.turn.text, self._pack):
+            return _K.LOSS
         if (has_died and kind in _FOND) or (self._remark.follows_grief and kind in (_K.GOOD_NEWS, _K.PLEASURE)):
             return _K.MEMORY
         if kind is _K.REMARK and self._subject and self._subject.roles & _ELDERS:

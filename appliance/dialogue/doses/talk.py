@@ -120,6 +120,7 @@ class DoseTalk:
                 await self._not_taken(remark)
         for remark in asked[:2]:
             offers |= await (answer := Answering(talk, self._record, remark)).say()
+        talk.lines = list({line.text: line for line in talk.lines}.values())  # Two questions may have one answer.
         is_skills = self._stakes is Stakes.LOW
         if is_skills and not asked and any(each.has_more for each in told) and asks(self._turn.text, talk.pack):
             talk.say("medicine")  # They went on to ask what the record cannot tell.

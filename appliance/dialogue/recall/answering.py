@@ -93,6 +93,8 @@ class Answerer:
         words, entities = question.words, [each for person in people for each in person.entities]
         is_of_the_dead = any(person.entities and not any(e.is_living for e in person.entities) for person in people)
         is_to_know_who = question.asked in (Asked.NAME, Asked.WHO, Asked.ABOUT) and not question.topics
+        if is_of_the_dead and pack.talk.cues["funeral"].search(words):  # Whoever asks that knows of the death.
+            return Recollection(Outcome.UNKNOWN, question)
         if is_of_the_dead and (tells_of_death(text, pack) or not (question.is_past or is_to_know_who)):
             return Recollection(Outcome.DEAD, question, named=[each for each in entities if not each.is_living][:1])
         is_for_another = rules.no_memory.search(words) and question.asked is not Asked.ABOUT
@@ -212,6 +214,9 @@ class Answerer:
             is_then: object = any(map(own.include, days)) if days else own and is_coming
             if len(days) == _WEEK and not question.days.week:  # "Who comes in the mornings?"
                 is_then = len(own.dates_from(self.today)) == _WEEK
+            # "Evenings are the long part" is on no day.
+            if statement.source.origin is Origin.TALK and not is_coming and len(own.dates_from(self.today)) == _WEEK:
+                return False
             return bool(is_ours and (is_then or is_daily) and not is_outdated(statement, self.who, self.today))
 
         planned = [each for each in self.statements if self._may_name_a_day(each) and is_planned(each)]

@@ -32,6 +32,7 @@ _QUESTIONS = {
     Lack.ENDS: "remind_ends",
 }
 _TRIES, _MOST_ROUNDS = 2, 6
+_LONGEST_UNREAD = 8  # With more words than this, and no time in them, they have gone on to something else.
 _TOO_SHORT_TO_LISTEN = timedelta(minutes=1)  # Waiting for a reply would make it late.
 
 
@@ -96,6 +97,9 @@ class Setting:
         if remark.turn.concerns or remark.turn.need or remark.kind in PARTING:
             return False
         command = command_in(remark.turn.text, self.talk.pack, self._today)
+        has_a_time = answer_in(remark.turn.text, self.talk.pack, Scope(self._today, wants_period=True))
+        if not has_a_time and (remark.intent not in (None, *Action) or len(remark.turn.text.split()) > _LONGEST_UNREAD):
+            return False
         return not remark.is_a_request or bool(command and command.action is Action.SET and not command.text)
 
     async def _propose(self, timing: Timing) -> bool:

@@ -28,6 +28,7 @@ from appliance.dialogue.skills.interview.skill import InterviewSkill
 from appliance.dialogue.skills.messages import Messages
 from appliance.dialogue.skills.registry import SKILLS
 from appliance.dialogue.skills.skill import PatientSkill, Priority, ProactivePrompt, Skill
+from appliance.dialogue.skills.two_requests import request_after
 from appliance.dialogue.sound_log import SoundLog
 from appliance.domain.alert import AlertKind, Severity
 from appliance.domain.reading import Affect, Reading, Route, Urgency
@@ -230,7 +231,9 @@ class Session:
             return Plan(turn, completeness=None)
         is_plain = answer.is_yes or answer.is_no or answer.choice.chosen
         reading = Reading(Route.DIGRESSION, value=True if is_plain and not ask.about else None)
-        commit = partial(self._answer, conversation, script, turn, answer)
+        is_chat = isinstance(conversation, ChatConversation)
+        request = await request_after(answer, ask, conversation.understand, patient.pack) if is_chat else None
+        commit = partial(self._answer, conversation, script, turn, answer, request)
         return Plan(turn, commit, [], completeness(turn, reading, conversation.context(), patient.pack), answers=True)
 
     async def _check_speaker(self, conversation: Conversation, turn: UserTurn) -> Reply:
@@ -260,11 +263,15 @@ class Session:
         await notice_doses(plan.turn, self.patient, self.asks)
         return reply
 
-    async def _answer(self, conversation: Conversation, script: Script, turn: UserTurn, answer: Answer) -> Reply:
+    async def _answer(
+        self, conversation: Conversation, script: Script, turn: UserTurn, answer: Answer, request: UserTurn | None
+    ) -> Reply:
         """Words that the script passes on go to the conversation, or to the question that a speaker check held up."""
         is_open = conversation.script is script  # It may have lapsed since the words were read.
         if is_open:
             await self.asks.answer(script, answer)
+            if request and not (script.talk.passed or script.talk.when_heard or script.talk.ends or script.talk.form):
+                script.talk.passed = request
             if script.talk.passed is None or turn.need:
                 return await conversation.reply_of(script)
             self.asks.unsaid += script.talk.take_lines()

@@ -99,7 +99,10 @@ class Listening(PatientSkill):
         is_another = request.action is Action.GO_ON and request.names_media
         if not found and is_specific and (is_another or not (programme and shelf.suits(programme, request))):
             programme = shelf.last_played(request) or programme
-        if not programme:
+        if not programme and Role.READ in request.roles and request.roles & {Role.STORY, Role.POEM}:  # "Go on, read…"
+            readings = [each for each in talk.pack.talk.readings if each.is_poem == (Role.POEM in request.roles)]
+            talk.route, talk.lines = Action.READ, next_reading(readings, talk)
+        elif not programme:
             talk.say("nothing_to_go_on_with" if request.action is Action.GO_ON else "nothing_playing")
         elif request.action is not Action.GO_ON:
             await self._step(programme, request, shelf, talk)
@@ -265,7 +268,8 @@ def _reading(request: MediaRequest, words: Sequence[Word], talk: Talk) -> list[L
         # In "Tell me a story. Nothing sad", the rest is no title.
         first = media_request(talk.text[slice(*clause_spans(talk.text)[0])], talk.pack)
         names_none = first.is_sure and first.names_media and not first.has_name
-        is_any = names_none or not (request.has_name and request.action)
+        # In "any poem at all" or "a poem about the sea", what follows is no title.
+        is_any = names_none or not (request.has_name and request.action) or wants_poem
         is_any &= not request.roles & {Role.BOOK, Role.CHAPTER}
         is_any &= talk.route == Action.READ or wants_poem
         fitting = [each for each in readings if each.is_poem == wants_poem and is_any]

@@ -33,6 +33,7 @@ _OPPOSITE = {
     Action.NEXT: Action.PREVIOUS,
     Action.PREVIOUS: Action.NEXT,
 }
+_KINDS_READ = {Role.POEM, Role.STORY}
 _MOST_WORDS_UNADDRESSED = 10
 
 
@@ -53,6 +54,8 @@ async def in_context(remark: Remark, patient: PatientState, after: str | None, *
     is_faint = request.standing is Standing.FAINT and is_on_media and bool(playing.current or playing.just_asked)
     if named := await _by_title(request, patient, intent, may_yield=may_yield, was_offered=after == "what_to_hear"):
         request, intent = named, named.action
+    elif after == "what_to_hear" and may_yield and request.roles & _KINDS_READ and Role.NOT not in request.roles:
+        request, intent = MediaRequest(request.words, Action.READ), Action.READ  # "I can read you a fable or a poem."
     elif is_faint and may_yield:
         intent = request.action
     if intent not in _ROUTES:

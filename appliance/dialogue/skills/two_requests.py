@@ -1,4 +1,4 @@
-"""Two things that are asked for in one breath: "Slow down, and tell me the time"."""
+"""Two things that are asked for in one breath: "Slow down, and tell me the time". Or an answer, and then a request."""
 
 import secrets
 from collections.abc import Awaitable, Callable, Iterator, Sequence
@@ -6,22 +6,28 @@ from dataclasses import replace
 from itertools import islice
 
 from appliance.dialogue.adaptation.manner import Wish
-from appliance.dialogue.conversation.ask import Remark
+from appliance.dialogue.conversation.ask import Answer, Ask, Remark, Stakes
 from appliance.dialogue.conversation.talk import Talk
+from appliance.dialogue.skills.clock import Clock
 from appliance.dialogue.skills.own_reminders import OwnReminders
 from appliance.dialogue.skills.recall import RECALL
 from appliance.dialogue.skills.registry import SOCIAL, respond
 from appliance.dialogue.skills.skill import Skill
+from appliance.domain.answer import Verdict
 from appliance.domain.turn import UserTurn
 from appliance.language.packs.pack import Pack
+from appliance.language.sentences import sentences
 from appliance.language.understanding.intents import asks
 from appliance.language.understanding.media_requests import Action
 from appliance.language.understanding.numerals import with_digits
+from appliance.language.understanding.sums import SUM
 from appliance.language.words import plain
 
 _MOST_TRIES, _LONGEST_WORDS = 3, 50
 _DICTATED = ("remind", "send_message", "doctor_note")
 _STARTS = (Action.PLAY, Action.READ)
+# None of these can be a part of an answer, or changes anything.
+_AFTER_AN_ANSWER = (RECALL, SUM, *Clock.intents, Action.READ)
 # These read the whole utterance, or are no request.
 _NEVER_SPLIT = (*SOCIAL, "goodbye", "repeat", "forget", "forget_all", "dose", "motor_state", "next_medicine")
 
@@ -46,6 +52,19 @@ async def requests_in(remark: Remark, understand: Callable[[UserTurn], Awaitable
         if _are_two(first, second, pack) and (is_joined or (first.is_a_request and second.is_a_request)):
             return [first, second]
     return [remark]
+
+
+async def request_after(
+    answer: Answer, ask: Ask, understand: Callable[[UserTurn], Awaitable[Remark]], pack: Pack
+) -> UserTurn | None:
+    """The last sentence of "No, I'm always stiff. When does Ray ring?", if the answer does not need it."""
+    turn, said = answer.turn, sentences(answer.turn.text, pack)
+    is_answered = answer.is_no or (answer.verdict is Verdict.GIVEN and ask.about and not answer.wants_privacy)
+    is_private = turn.need or turn.concerns or turn.confidential or ask.stakes is Stakes.GRAVE
+    if not is_answered or is_private or len(said) < 2 or answer.corrects:
+        return None
+    last = replace(turn, text=said[-1], before="", before_id=None, id=secrets.token_hex(8))
+    return last if (await understand(last)).intent in _AFTER_AN_ANSWER else None
 
 
 async def respond_to_each(skills: Sequence[Skill], requests: Sequence[Remark], talk: Talk) -> None:
@@ -84,6 +103,8 @@ def _are_two(first: Remark, second: Remark, pack: Pack) -> bool:
             pack.talk.cues["for_me"].search(words) or second.turn.text[-1] == "?"
         )
         return second.is_a_request and bool(is_for_the_device or is_for_them)
+    if first.intent == Action.GO_ON and second.intent in _STARTS:
+        return False  # "Go on then, read me a fable."
     if first.intent in _STARTS and (second.intent in _STARTS or not second.is_a_request):
         return False  # "Read the fox and the crow."
     is_enough = len(words.split()) > 1 or {first.intent, second.intent} <= set(Wish)

@@ -93,7 +93,8 @@ class Words:
             case ":":
                 return not (before.word.isdigit() and token.word.isdigit())
             case ".":
-                is_new_sentence = is_spaced and self.text[token.start].isupper() and not before.word.isdigit()
+                may_open = self.text[token.start].isupper() or (self.text[0].islower() and len(before.word) > 3)
+                is_new_sentence = is_spaced and may_open and not before.word.isdigit()
                 return is_new_sentence and not self.is_written
         return token.gap not in ("", "°")
 

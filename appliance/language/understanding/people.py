@@ -11,6 +11,8 @@ from appliance.language.understanding.person_choice import ChoiceReader, may_be_
 from appliance.language.understanding.person_mentions import PAUSE, Masked, MentionFinder
 from appliance.language.words import plain, without, words_after
 
+_FEWEST_OWN_WORDS = 2
+
 
 class People:
     """`caregivers` gives each name's relation on the card. Where it gives none, the family's notes may."""
@@ -61,12 +63,14 @@ class People:
     def addressee_in(self, text: str) -> tuple[str | None, str]:
         """Whom a message is for, and the message, which may be empty. "Ask Anna to ring" makes sense only whole.
 
-        So does "He's coming at four. Let Anna know.", where the last sentence is the request.
+        The request may be the last sentence. It takes the one before along, unless it has a message of its own.
         """
         name, message = self._opening_addressee(text)
-        if not name and len(said := sentences(text, self._pack)) > 1:
-            return self._opening_addressee(said[-1])[0], text
-        return name, message
+        if name or len(said := sentences(text, self._pack)) < 2:
+            return name, message
+        name, message = self._opening_addressee(said[-1])
+        is_its_own = message != said[-1] and len(message.split()) > _FEWEST_OWN_WORDS
+        return name, message if name and is_its_own else " ".join(said[-2:]) if name else text
 
     def _opening_addressee(self, text: str) -> tuple[str | None, str]:
         masked, words = self._masked(text), self._pack.words

@@ -157,7 +157,8 @@ def _asked_for(words: Words, parts: Sequence[_Part], place: int, today: date) ->
         return None
     if is_plain and "asks" in _kinds(before) and not _kinds(before) & {"that"}:
         return _about_one(Action.LIST, words, after)
-    if is_plain and "negation" in _kinds([*before[-3:], following]):
+    near = [] if words.is_cut(frame.start) else before[-3:]  # "Never mind, remind me at three" takes nothing back.
+    if is_plain and "negation" in _kinds([*near, following]):
         return _about_one(Action.CANCEL, words, after)
     scope, said_before = Scope(today), _said_in(words, before)
     when, text, has_opener = request_after(words, frame.end, said_before, scope, has_verb=not has_closing)

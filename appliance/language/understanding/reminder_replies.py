@@ -34,7 +34,8 @@ def answer_in(text: str, pack: Pack, scope: Scope) -> When | None:
         if run and not (known and known.end > run.end):
             if words.before(at, "correction") is not None:
                 when = when.corrected_by(run.value)
-            elif when.has_time and run.value.has_time:  # "At seven, my programme's on at six".
+            elif (when.has_time or (scope.wants_period and when.periods)) and run.value.has_time:
+                # "At seven, my programme's on at six".
                 when = replace(when, is_doubtful=True)
             else:
                 when = when.joined(run.value, words.said(at, run.end))

@@ -216,6 +216,11 @@ class ReplyWords:
         return is_named or self._is_reserved or (ask, self.opening) in _OFTEN_TURNED
 
     @property
+    def is_a_firm_no(self) -> bool:
+        is_hedged = self._is_reserved or {Meaning.LATER, Meaning.UNSURE, Meaning.THINK_NOT} & set(self.meanings)
+        return self.meanings[:1] == [Meaning.NO] and self.phrases[0].start == 0 and not is_hedged
+
+    @property
     def _is_reserved(self) -> bool:
         return bool(self.pack.replies.reservation.search(self.words, 1))  # "Mais oui" reserves nothing.
 

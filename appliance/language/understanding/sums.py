@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from appliance.language.packs.pack import Pack
-from appliance.language.sentences import marked_questions
+from appliance.language.sentences import questions_in
 from appliance.language.understanding.numerals import with_digits
-from appliance.language.words import plain, without
+from appliance.language.words import plain, without, words_before
 
 SUM = "sum"
 
@@ -30,8 +30,14 @@ def sum_in(text: str, pack: Pack) -> Sum | None:
     """A question may have a remark before or after it."""
     if len(text) > _LONGEST_CHARACTERS:
         return None
-    questions = marked_questions(text, pack)
-    return next(filter(None, (_whole_sum(each, pack) for each in dict.fromkeys([text, *questions]))), None)
+    questions = questions_in(text, pack)
+    parts = [part for each in questions for part in each.split(", ") if _has_all(part, each, pack)]
+    return next(filter(None, (_whole_sum(each, pack) for each in dict.fromkeys([text, *questions, *parts]))), None)
+
+
+def _has_all(part: str, question: str, pack: Pack) -> bool:
+    """Of its numbers."""
+    return _NUMBER.findall(_words_of(part, pack)) == _NUMBER.findall(_words_of(question, pack))
 
 
 def _whole_sum(text: str, pack: Pack) -> Sum | None:
@@ -46,7 +52,7 @@ def _whole_sum(text: str, pack: Pack) -> Sum | None:
             return Sum(max(numbers), [("divided", min(numbers))])
         if cues["sum_rate"].search(said):
             return Sum(numbers[0], [("times", numbers[1])])
-        if cues["sum_money"].search(said) and cues["sum_and"].search(words[found[0].end() : found[1].start()]):
+        if cues["sum_money"].search(said) and cues["sum_and"].fullmatch(words_before(words, found[1].start(), 1)):
             return Sum(numbers[0], [("plus", numbers[1])])
     before, after = (
         without(each, pack.words.padding) for each in (words[: found[0].start()], words[found[-1].end() :])

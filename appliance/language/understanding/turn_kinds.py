@@ -9,7 +9,7 @@ from appliance.domain.turn_kind import ASKING, GLAD, HEAVY, NEUTRAL, PARTING, Tu
 from appliance.language.packs.pack import Pack
 from appliance.language.packs.recall import Asked
 from appliance.language.recall.tokens import tokens_of
-from appliance.language.sentences import marked_questions, sentences
+from appliance.language.sentences import questions_in, sentences
 from appliance.language.understanding.intents import asks
 from appliance.language.words import clauses, is_negated, plain, without
 
@@ -21,6 +21,7 @@ _ONLY_ASKED = ASKING - {TurnKind.LOOKING_FOR, TurnKind.ERRAND}
 _ASKED_OF_IT = {TurnKind.GREETING, TurnKind.COMPANY}  # "How are you keeping?", "Will you stay a bit?"
 _LIKE_AN_OPINION = (TurnKind.ABOUT_YOU, TurnKind.APOLOGY, TurnKind.REMARK)  # "Do you think that she forgave me?"
 _DENIABLE = (TurnKind.BAD_NEWS, TurnKind.PLEASURE)
+_BEFORE_A_GOODBYE = NEUTRAL | GLAD | {TurnKind.THANKS, TurnKind.COMPLIMENT}
 _SURE, _CLEAR, _SHADOW = 0.6, 0.5, 0.15
 
 
@@ -30,15 +31,22 @@ def turn_kind(text: str, pack: Pack, classify: Callable[[str], Chances | None] |
     if not (chances := classify(text) if classify else None):
         if is_asked and cued not in (*PARTING, TurnKind.LOOKING_FOR, TurnKind.SLEEPLESS):
             return TurnKind.QUESTION
+        if cued is None and _ends_in_goodbye(text, pack):
+            return TurnKind.GOODBYE
         return cued or (TurnKind.ASSENT if len(text.split()) <= _BRIEF_WORDS else TurnKind.REMARK)
     odds = {kind: chance * (_CUE_WEIGHT if kind is cued else 1) for kind, chance in chances.items()}
     often_asked = ASKING | _ASKED_OF_IT if pack.talk.to_you.search(plain(text, pack)) else ASKING
     for kind in odds.keys() & (often_asked if is_asked else _ONLY_ASKED):
         odds[kind] *= _ASKED_WEIGHT if is_asked else _UNASKED_WEIGHT
     kind = _safest({kind: each / sum(odds.values()) for kind, each in odds.items()}, cued)
-    questions = marked_questions(text, pack)
+    questions = questions_in(text, pack)
     is_open = kind in (*NEUTRAL, *GLAD, TurnKind.TROUBLE) and any(_opens_a_question(each, pack) for each in questions)
     wants_advice = kind in NEUTRAL | GLAD and any(_wants_advice(plain(each, pack), pack) for each in questions)
+    if kind in _BEFORE_A_GOODBYE and not is_asked and _ends_in_goodbye(text, pack):
+        return TurnKind.GOOD_NIGHT if cued is TurnKind.GOOD_NIGHT else TurnKind.GOODBYE
+    is_last_of_several = is_open and len(sentences(text, pack)) > 1
+    if is_last_of_several and (own := turn_kind(questions[-1], pack, classify)) in ASKING | _ASKED_OF_IT:
+        return own  # "He'll talk for an hour. How are you keeping?"
     wants_opinion = kind in _LIKE_AN_OPINION and pack.talk.cues["wants_opinion"].search(plain(text, pack))
     return TurnKind.QUESTION if is_open or wants_advice or (questions and wants_opinion) else kind
 
@@ -52,6 +60,12 @@ def after_greeting(text: str, pack: Pack) -> str:
         ):
             return " ".join(tokens[count:])
     return ""
+
+
+def _ends_in_goodbye(text: str, pack: Pack) -> bool:
+    """In a clause of its own, as "She came to say good night" does not."""
+    last = (without(each, pack.words.padding) for each in clauses(text, pack)[-2:])
+    return any(map(pack.talk.cues["parting"].fullmatch, last))
 
 
 def _opens_a_question(sentence: str, pack: Pack) -> bool:
