@@ -19,7 +19,7 @@ class Says(Flag):
     CANCEL_SOMETHING = auto()  # With other words, which may say what.
     KEEP = auto()  # "Don't cancel it."
     PLAIN_CRY = auto()  # By the rules alone.
-    CALM_NO = auto()  # It is calm, and opens with a no that nothing after it takes back.
+    FIRM_NO = auto()  # It opens with a no that nothing takes back, and tells of no trouble.
     CALM = auto()  # It is calm talk, with no sign of trouble and no wish for anyone.
     # These five are to "Are you all right?". A bare yes is plain, but not `WELL`, which takes words of its own.
     WELL = auto()

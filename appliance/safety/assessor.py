@@ -55,14 +55,11 @@ class Assessor:
         """To "Shall I call someone?", beyond the closed vocabulary that alone can decline it."""
         text, reader = self.unnamed(turn.text), self._reader
         verdict = reader.replies.verdict(YesNoKind.OFFER, self._pack.news["asking"], text)
-        is_troubled = (
-            turn.concerns
-            or self._pack.talk.unwell.search(plain(text, self._pack))
-            or reader.mood(text).affect in (Affect.SAD, Affect.CONFUSED)
-        )
+        is_unwell = turn.concerns or self._pack.talk.unwell.search(plain(text, self._pack))
+        if verdict is Verdict.NO and not is_unwell and ReplyWords(text, self._pack).is_a_firm_no:
+            return Says.FIRM_NO
+        is_troubled = is_unwell or reader.mood(text).affect in (Affect.SAD, Affect.CONFUSED)
         is_calm = verdict in (Verdict.NO, Verdict.ELSEWHERE) and not is_troubled
-        if is_calm and verdict is Verdict.NO and ReplyWords(text, self._pack).is_a_firm_no:
-            return Says.CALM | Says.CALM_NO
         return Says.CALL if verdict is Verdict.YES else Says.CALM if is_calm else Says(0)
 
     def says_to_the_check(self, turn: UserTurn, by_rule: Says) -> Says:

@@ -10,7 +10,7 @@ With help on its way, the answer to a caregiver's "Where does it hurt?" is bound
 cry that the rules know, it raises no second call: it goes to that caregiver, and if it is grave, to all who were told.
 
 Only a sure, plain, unqualified answer that began after the question, and is not another's, may decline, cancel or close
-a call. Anything else keeps it. "Shall I call someone?" is put twice at most. The second time, a calm no may
+a call. Anything else keeps it. "Shall I call someone?" is put twice at most. The second time, a firm no may
 have its reason. If the patient only talks on calmly, someone is asked to look in, in place of the emergency.
 
 `check_reply.py` reads the reply to "Are you all right?". An alarm cannot be cancelled while it sounds.
@@ -166,10 +166,10 @@ def _answer(turn: UserTurn, says: Says, question: CallQuestion) -> list[Action]:
         case Asks.SHALL_I_CALL if may_end and Says.PLAIN_DECLINE in says:
             return [Answer(alerts, yes=False)]
         case Asks.SHALL_I_CALL if question.asked_again:
-            is_at_ease = may_end and turn.is_the_patients and Says.CALM in says
-            if is_at_ease and Says.CALM_NO in says:
+            is_theirs = may_end and turn.is_the_patients
+            if is_theirs and Says.FIRM_NO in says:
                 return [Answer(alerts, yes=False)]
-            return [AskToLookIn(alerts)] if is_at_ease else [Retell(())]
+            return [AskToLookIn(alerts)] if is_theirs and Says.CALM in says else [Retell(())]
         case Asks.HAS_HELP_COME if may_end and Says.PLAIN_CAME in says:
             return [Answer(alerts, yes=True)]
         case Asks.HAS_HELP_COME if says & (Says.NO | Says.WAITING | Says.STATUS):

@@ -93,7 +93,7 @@ def test_the_demo_holds_a_whole_interview_from_a_built_wheel(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(tmp_path / "site")
     result = bedside("demo", "--data", tmp_path, PYTHONPATH=str(tmp_path / "site"), HF_HUB_OFFLINE="1")
-    assert result.returncode == 0, result.stderr
+    assert result.returncode == 0 and "Traceback" not in result.stderr, result.stderr
     [report] = reports_in(tmp_path)
     assert report["status"] == "completed"
     assert [status for status, _ in outcomes(report)].count("answered") >= 0.8 * len(report["questions"])

@@ -335,3 +335,24 @@ def test_with_the_real_classifiers():
 
 def test_a_count_beside_a_price_is_not_added_to_it():
     assert sum_in("It cost ninety pounds, and there are three of us. What does that come to?", PACK) is None
+
+
+def test_a_german_good_morning_is_not_tomorrow(tmp_path):
+    assert "Montag" in talk(tmp_path, "Morgen, Elara. Welchen Tag haben wir?", language="de")[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "unwanted"),
+    [
+        ("What time is it in Toronto?", "10"),
+        ("Don't go worrying Sian. She's enough on.", PHRASES["other_language"][0][:20]),
+        ("I shall tell her to warm her hands first.", PHRASES["cannot"][0]),
+    ],
+)
+def test_what_it_must_not_reply(tmp_path, line, unwanted):
+    assert unwanted not in talk(tmp_path, line)[0]
+
+
+def test_to_ask_when_a_caregiver_comes_calls_nobody(tmp_path):
+    talk(tmp_path, "And when does Anna come?", anna=(anna := FakePush()))
+    assert not anna.sent

@@ -125,9 +125,14 @@ def test_a_correction_declines_the_offer_to_call(tmp_path, language, reply):
 
 @pytest.mark.parametrize(
     ("reply", "outcome"),
-    [("No, it was only the cat.", "declined"), ("No, but it's a nuisance.", None), ("No, not yet.", None)],
+    [
+        ("No, it was only the cat.", "declined"),
+        ("Don't call. I was dreaming of the sea.", "declined"),
+        ("No, but it's a nuisance.", None),
+        ("No, not yet.", None),
+    ],
 )
-def test_the_second_time_a_calm_no_may_have_its_reason(tmp_path, reply, outcome):
+def test_the_second_time_a_firm_no_may_have_its_reason(tmp_path, reply, outcome):
     async def scene(home):
         await home.say(HINT["en"])
         assert await home.say(reply) == home.says("asking_again")

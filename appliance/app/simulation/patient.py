@@ -31,7 +31,8 @@ class SimulatedPatient:
         context = interview.context()
         if interview.over or context.question is None:
             return
-        key = context.question.id if context.awaiting in (Awaiting.ANSWER, Awaiting.FOLLOW_UP) else "other"
+        is_the_forms = context.awaiting in (Awaiting.ANSWER, Awaiting.FOLLOW_UP) and not interview.ask
+        key = context.question.id if is_the_forms else "other"
         lines = self._pack.demo[key]
         line = lines[min(self._said[key], len(lines) - 1)]
         if line.startswith("^"):

@@ -54,7 +54,8 @@ def language_of(text: str, expected: Pack) -> Pack:
     """By its small words. Another language must win clearly."""
 
     def count(pack: Pack) -> int:
-        return len({word for word in plain(text, pack).split() if word in pack.words.function})
+        # A lone letter may be the end of an English contraction.
+        return len({word for word in plain(text, pack).split() if word in pack.words.function and len(word) > 1})
 
     best = max(all_packs().values(), key=count)
     return best if count(best) >= max(2, 2 * count(expected) + 1) and best is not expected else expected

@@ -31,7 +31,7 @@ class Caution(PatientSkill):
     def _tells_more(self, talk: Talk) -> bool:
         """ "He's coming back at four" is no good news."""
         is_of_them = talk.pack.talk.cues["of_a_caller"].search(plain(talk.text, talk.pack))
-        is_at_ease = talk.kind in GLAD | NEUTRAL and not talk.intent
+        is_at_ease = talk.kind in GLAD | NEUTRAL and not talk.intent and talk.remark.follows not in GLAD
         return bool(is_of_them and is_at_ease and self._latest(talk, _STILL_THE_SUBJECT))
 
     def _latest(self, talk: Talk, within: timedelta) -> Concern | None:

@@ -55,7 +55,8 @@ async def in_context(remark: Remark, patient: PatientState, after: str | None, *
     if named := await _by_title(request, patient, intent, may_yield=may_yield, was_offered=after == "what_to_hear"):
         request, intent = named, named.action
     elif after == "what_to_hear" and may_yield and request.roles & _KINDS_READ and Role.NOT not in request.roles:
-        request, intent = MediaRequest(request.words, Action.READ), Action.READ  # "I can read you a fable or a poem."
+        kinds = tuple(word for word in request.words if word.role in _KINDS_READ)  # "I can read you a fable or a poem."
+        request, intent = MediaRequest(kinds, Action.READ), Action.READ
     elif is_faint and may_yield:
         intent = request.action
     if intent not in _ROUTES:

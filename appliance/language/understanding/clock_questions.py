@@ -31,7 +31,8 @@ def clock_question_in(text: str, pack: Pack, today: date) -> ClockQuestion | Non
                 return None
             intents, at = [*intents, _NOUNS[noun.value]], noun.end
         elif (named := _day_at(words, at, today)) and not (known and known.end > named.end):
-            day, at = named
+            is_a_greeting = at == 0 and named.end == 1 and words.is_cut(1)  # "Morgen, welcher Tag ist heute?"
+            day, at = today if is_a_greeting else named.value, named.end
         elif known:
             at = _before_a_noun(words, at, known.end)
         else:

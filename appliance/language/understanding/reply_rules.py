@@ -218,7 +218,7 @@ class ReplyWords:
     @property
     def is_a_firm_no(self) -> bool:
         is_hedged = self._is_reserved or {Meaning.LATER, Meaning.UNSURE, Meaning.THINK_NOT} & set(self.meanings)
-        return self.meanings[:1] == [Meaning.NO] and self.phrases[0].start == 0 and not is_hedged
+        return self.meanings[:1] in ([Meaning.NO], [Meaning.DECLINE]) and self.phrases[0].start == 0 and not is_hedged
 
     @property
     def _is_reserved(self) -> bool:
