@@ -339,6 +339,7 @@ def test_a_count_beside_a_price_is_not_added_to_it():
 
 def test_a_german_good_morning_is_not_tomorrow(tmp_path):
     assert "Montag" in talk(tmp_path, "Morgen, Elara. Welchen Tag haben wir?", language="de")[0]
+    assert "mardi" in talk(tmp_path, "Demain, on est quel jour ?", language="fr")[0]
 
 
 @pytest.mark.parametrize(

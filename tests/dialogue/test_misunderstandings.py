@@ -60,12 +60,13 @@ def test_what_only_seemed_a_correction_loses_nothing(tmp_path, then):
     assert raised(at_home(tmp_path, scene).anna) == [("concern", "routine", "fall")]
 
 
-def test_a_seeming_correction_of_mistreatment_goes_back_to_whom_to_tell(tmp_path):
+@pytest.mark.parametrize("reply", ["Yes.", "No, the night nurse hit me."])
+def test_a_seeming_correction_of_mistreatment_goes_back_to_whom_to_tell(tmp_path, reply):
     async def scene(home):
         await home.confide(HIT["en"])
         whom = await home.say("Yes.")
         assert await home.say("She'll say nothing happened.") == check_of("mistreatment", home)
-        assert whom.endswith(await home.say("Yes."))
+        assert whom.endswith(await home.say(reply))
 
     at_home(tmp_path, scene)
 

@@ -231,7 +231,7 @@ class ConcernTalk:
             check = await self._put(understood, YesNoKind.CHECK, [])
             if check.wants_privacy:
                 return replace(check, verdict=Verdict.GIVEN)
-            if check.is_no:
+            if check.is_no and self._concern not in check.turn.concerns:  # Not "No, it was the night carer who hit me".
                 return answer
             if check.verdict is Verdict.SILENCE:
                 return check

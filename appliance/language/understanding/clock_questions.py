@@ -6,6 +6,7 @@ from typing import NamedTuple
 from appliance.language.packs.pack import Pack
 from appliance.language.timing.pieces import Scope, coming, piece_at
 from appliance.language.timing.words import Read, Words
+from appliance.language.words import plain
 
 _NOUNS = {"time_noun": "time", "date_noun": "date"}
 _ASKING = ("asking", "please", "filler", "again")
@@ -22,6 +23,9 @@ class ClockQuestion(NamedTuple):
 def clock_question_in(text: str, pack: Pack, today: date) -> ClockQuestion | None:
     if len(text) > _LONGEST_CHARACTERS:
         return None
+    opening, comma, rest = text.partition(",")
+    if comma and pack.talk.cues["bare_greeting"].fullmatch(plain(opening, pack)):  # "Morgen" is also tomorrow.
+        text = rest
     words, at, intents, day = Words.spoken(text, pack), 0, list[str](), today
     is_asked = text.rstrip().endswith("?") or words.holds(0, len(words), *_ASKS)
     while at < len(words):
@@ -31,8 +35,7 @@ def clock_question_in(text: str, pack: Pack, today: date) -> ClockQuestion | Non
                 return None
             intents, at = [*intents, _NOUNS[noun.value]], noun.end
         elif (named := _day_at(words, at, today)) and not (known and known.end > named.end):
-            is_a_greeting = at == 0 and named.end == 1 and words.is_cut(1)  # "Morgen, welcher Tag ist heute?"
-            day, at = today if is_a_greeting else named.value, named.end
+            day, at = named
         elif known:
             at = _before_a_noun(words, at, known.end)
         else:
