@@ -40,6 +40,8 @@ def turn_kind(text: str, pack: Pack, classify: Callable[[str], Chances | None] |
         odds[kind] *= _ASKED_WEIGHT if is_asked else _UNASKED_WEIGHT
     kind = _safest({kind: each / sum(odds.values()) for kind, each in odds.items()}, cued)
     questions = questions_in(text, pack)
+    if kind is TurnKind.TIME_OF_DAY and pack.talk.cues["programme_time"].search(plain(text, pack)):
+        return TurnKind.LOOK_UP
     if kind is TurnKind.TIME_OF_DAY and questions and pack.talk.cues["of_someone"].search(plain(questions[-1], pack)):
         return TurnKind.QUESTION  # "What day do I have my hair done?"
     is_open = kind in (*NEUTRAL, *GLAD, TurnKind.TROUBLE) and any(_opens_a_question(each, pack) for each in questions)
