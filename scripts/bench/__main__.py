@@ -1,4 +1,4 @@
-"""Measures Bedside from outside, beside the stock loop. Run it on an idle machine: all of it takes three hours."""
+"""Measures Bedside from outside, beside the stock loop. Run it on an idle machine: all of it takes 2.5 hours."""
 
 import argparse
 import sys
