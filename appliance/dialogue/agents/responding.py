@@ -84,9 +84,9 @@ class Responder:
     def _in_context(self, kind: TurnKind) -> TurnKind:
         """ "He loves his roses" is no good news of someone who has died."""
         has_died = bool(self._subject and self._subject.has_died)
-        if has_died and kind in _FOND and tells_of_death(self._remark.turn.text, self._pack):
-            return _K.LOSS
-        if (has_died and kind in _FOND) or (self._remark.follows_grief and kind in (_K.GOOD_NEWS, _K.PLEASURE)):
+        if has_died and kind in _FOND:
+            return _K.LOSS if tells_of_death(self._remark.turn.text, self._pack) else _K.MEMORY
+        if self._remark.follows_grief and kind in (_K.GOOD_NEWS, _K.PLEASURE):
             return _K.MEMORY
         if kind is _K.REMARK and self._subject and self._subject.roles & _ELDERS:
             return _K.MEMORY

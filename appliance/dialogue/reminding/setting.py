@@ -96,10 +96,10 @@ class Setting:
     def _is_an_answer(self, remark: Remark) -> bool:
         if remark.turn.concerns or remark.turn.need or remark.kind in PARTING:
             return False
-        command = command_in(remark.turn.text, self.talk.pack, self._today)
         has_a_time = answer_in(remark.turn.text, self.talk.pack, Scope(self._today, wants_period=True))
         if not has_a_time and (remark.intent not in (None, *Action) or len(remark.turn.text.split()) > _LONGEST_UNREAD):
             return False
+        command = command_in(remark.turn.text, self.talk.pack, self._today)
         return not remark.is_a_request or bool(command and command.action is Action.SET and not command.text)
 
     async def _propose(self, timing: Timing) -> bool:

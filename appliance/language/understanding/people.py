@@ -69,8 +69,10 @@ class People:
         if name or len(said := sentences(text, self._pack)) < 2:
             return name, message
         name, message = self._opening_addressee(said[-1])
+        if not name:
+            return None, text
         is_its_own = message != said[-1] and len(message.split()) > _FEWEST_OWN_WORDS
-        return name, message if name and is_its_own else " ".join(said[-2:]) if name else text
+        return name, message if is_its_own else " ".join(said[-2:])
 
     def _opening_addressee(self, text: str) -> tuple[str | None, str]:
         masked, words = self._masked(text), self._pack.words

@@ -31,7 +31,7 @@ def sum_in(text: str, pack: Pack) -> Sum | None:
     if len(text) > _LONGEST_CHARACTERS:
         return None
     questions = questions_in(text, pack)
-    parts = [part for each in questions for part in each.split(", ") if _has_all(part, each, pack)]
+    parts = [part for each in questions if ", " in each for part in each.split(", ") if _has_all(part, each, pack)]
     return next(filter(None, (_whole_sum(each, pack) for each in dict.fromkeys([text, *questions, *parts]))), None)
 
 
