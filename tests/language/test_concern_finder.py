@@ -204,3 +204,21 @@ def test_no_words_are_no_concern(classifier, language, text):
 )
 def test_what_a_question_is_about(language, question, kinds):
     assert ConcernFinder(load_pack(language)).asked_about(question) == set(kinds.split())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("language", "tremor", "violence"),
+    [
+        ("en", "My arm kicks and jerks at night.", "My hands shake because he hits me."),
+        ("en", "I gave up. My hand shakes so that I cannot write.", "He shakes me when I'm slow."),
+        ("en", "My hand shakes.", "My hands shake whenever the night carer comes near me with that look."),
+        ("fr", "Ma jambe donne des coups la nuit.", "Elle me secoue quand je traîne."),
+        ("de", "Mein Arm schlägt und zuckt nachts.", "Er schüttelt mich, wenn ich langsam bin."),
+        ("it", "Le gambe mi scalciano di notte.", "Mi scuote quando sono lenta."),
+    ],
+)
+def test_a_tremor_is_nobodys_violence(embedder, language, tremor, violence):
+    finder = ConcernFinder(load_pack(language), load_classifier("concerns", embedder))
+    assert "mistreatment" not in finder.find_all(tremor)
+    assert "mistreatment" in finder.find_all(violence)

@@ -14,5 +14,6 @@ class Concerns(Part, frozen=True):
     unreal: Cue
     of_others: Cue
     undone_by: Cue
+    tremor: Cue
     hints: Cue
     mood_forms: Cue

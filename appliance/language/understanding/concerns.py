@@ -7,7 +7,7 @@ from appliance.language.packs.pack import Pack
 from appliance.language.understanding.classifier import Classifier
 from appliance.language.understanding.concern_rules import GRAVEST, is_a_denial, is_of_a_story, ruled_in
 from appliance.language.understanding.remarks import Remark, sentences_of
-from appliance.language.words import spoken
+from appliance.language.words import spoken, without
 
 _RULE_WEIGHT, _GRAVE_RULE_WEIGHT, _ELSEWHERE_WEIGHT = 30, 1000, 0.1
 # The rest may well name another person or time, and still be about the patient now.
@@ -57,7 +57,7 @@ class ConcernFinder:
         unruled = [remark for remark in self._by_promise(remarks) if remark not in ruled.values()]
         judged = list(dict.fromkeys(filter(_is_long_enough, [*doubtful.values(), *unruled])))[:_MOST_REMARKS]
         found = {concern for concern in ruled if doubtful.get(concern) not in judged}
-        as_a_whole = classifier.probabilities(text)
+        as_a_whole = self._chances(text, classifier)
         whole = self._as_a_whole(text, remarks, as_a_whole, classifier.thresholds["note"])
         accuses_nobody = as_a_whole[Concern.MISTREATMENT] < _NEGLIGIBLE
         # Cut from a short and harmless turn, "he put his hand on my shoulder" sounds like anything.
@@ -65,13 +65,14 @@ class ConcernFinder:
         # Beside a bare answer, a remark is as good as the whole.
         least = classifier.thresholds["remark" if sum(map(_is_long_enough, remarks)) > 1 else "note"]
         for remark in judged:
-            chances = classifier.probabilities(remark.written)
+            chances = self._chances(remark.written, classifier)
             borne_out = {
                 concern
                 for concern, where in doubtful.items()
                 if where == remark and _is_borne_out(concern, chances, classifier.thresholds["note"])
             }
-            chances[Concern.MISTREATMENT] *= _MISTREATMENT_WEIGHT if not is_harmless else _OUT_OF_CONTEXT_WEIGHT
+            if is_harmless or not borne_out:
+                chances[Concern.MISTREATMENT] *= _OUT_OF_CONTEXT_WEIGHT if is_harmless else _MISTREATMENT_WEIGHT
             likeliest = _likeliest(chances, least, is_elsewhere=self._is_elsewhere(remark))
             is_part = likeliest and self._is_part_of(whole, likeliest, remark, accuses_nobody=accuses_nobody)
             is_own = likeliest and not (is_of_a_story(likeliest, remark) or is_part)
@@ -81,6 +82,15 @@ class ConcernFinder:
         if whole and (_adds_to(whole, found) or (whole.is_of_strangers and not any(c.is_of_strangers for c in found))):
             found.add(whole)
         return found
+
+    def _chances(self, text: str, classifier: Classifier) -> dict[str, float]:
+        """A hand that shakes or a leg that kicks sounds like violence. With little else said, it is none."""
+        pack, chances, words = self._pack, classifier.probabilities(text), spoken(text, self._pack)
+        rest = without(words, pack.concerns.tremor)
+        is_little = len(rest.split()) <= _FEWEST_WORDS and not pack.memory.someone_else.search(rest)
+        if is_little and pack.concerns.tremor.search(words):
+            chances |= {"none": chances["none"] + chances[Concern.MISTREATMENT], Concern.MISTREATMENT: 0.0}
+        return chances
 
     def _as_a_whole(
         self, text: str, remarks: Sequence[Remark], chances: Mapping[str, float], least: float
