@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from appliance.domain.turn_kind import TurnKind
 from tests.dialogue.sayings import FALL, HINT, HIT, WISH, each_of, has_emergency, raised, words
 from tests.household import at_home
 from tests.residents import files_holding
@@ -150,5 +151,38 @@ def test_a_sharp_refusal_is_one(tmp_path, reply):
         await home.confide(FALL["en"])
         await home.say("No.")
         assert await home.say(reply) == home.says("kept_private")
+
+    at_home(tmp_path, scene)
+
+
+def test_being_cheerful_corrects_a_low_mood(tmp_path):
+    async def scene(home):
+        await home.confide("I feel hopeless.")
+        home.patient.agents.reader.turn_kind = lambda _: TurnKind.WELL
+        assert await home.say("I'm very well, thank you.") == check_of("mood", home)
+        assert await home.say("No.") == apology(home)
+        await asyncio.sleep(600)
+
+    assert not raised(at_home(tmp_path, scene).anna)
+
+
+SWINDLE = "A man rang and wanted my PIN."
+
+
+def test_a_swindle_is_warned_of_in_the_midst_of_a_talk_about_mistreatment(tmp_path):
+    async def scene(home):
+        await home.confide(HIT["en"])
+        reply = await home.say(SWINDLE)
+        assert reply.startswith(home.says("concern_money")) and reply.endswith(home.says("are_you_alone_again"))
+
+    assert raised(at_home(tmp_path, scene).anna) == [("concern", "routine", "money")]
+
+
+def test_mistreatment_that_was_put_off_waits_for_a_new_concern(tmp_path):
+    async def scene(home):
+        await home.confide(HIT["en"])
+        await asyncio.sleep(4 * 3600)
+        assert (await home.say(SWINDLE)).endswith(home.says("ask_money"))
+        assert (await home.say("This morning.")).endswith(home.says("are_you_alone"))
 
     at_home(tmp_path, scene)

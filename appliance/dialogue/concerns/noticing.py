@@ -59,7 +59,9 @@ class Noticing:
                 await concerns.hold(matter)
                 continue
             is_stored = await concerns.pass_on(matter, alerts=handling is Handling.TELL)
-            if concern.is_always_passed_on and not situation.emergency:
+            # The caller may still be on the line, so the warning waits for no other talk.
+            warns_now = concern.is_of_strangers and Concern.MISTREATMENT in situation.in_question
+            if concern.is_always_passed_on and not (situation.emergency or warns_now):
                 concerns.all.append(matter)
                 patient.calls.manager.changed()
             elif handling is Handling.TELL and (concern.is_always_passed_on or situation.emergency):
@@ -113,10 +115,12 @@ class Noticing:
         ]
 
     def _next(self) -> list[OpenConcern]:
-        """The gravest that can be talked over together, unless a graver talk is going on."""
+        """The gravest that can be talked over together, unless a graver talk is going on. One put off comes last."""
         patient, asks = self._patient, [script.ask for script in self._asks.scripts if script.ask]
         under_way = min((concern.talk_rank for ask in asks for concern in ask.about), default=len(Concern))
-        may_disturb = not (patient.hushed or patient.agenda.is_quiet)
-        due = [each for each in self._untaken() if each.is_due(patient.now()) and (may_disturb or not each.talks)]
+        due = [each for each in self._untaken() if each.is_due(patient.now())]
+        fresh = [each for each in due if not each.talks]
+        if fresh or patient.hushed or patient.agenda.is_quiet or any(ask.about for ask in asks):
+            due = fresh
         gravest = min((each.concern.talk_rank for each in due), default=under_way)
         return [each for each in due if each.concern.talk_rank == gravest < under_way]

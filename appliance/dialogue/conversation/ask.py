@@ -122,7 +122,9 @@ def read_answer(ask: Ask, remark: Remark, replies: ReplyReader, people: People) 
     if verdict not in (Verdict.YES, Verdict.NO):
         verdict = Verdict.GIVEN if wants_privacy or choice != PersonChoice() else _other_verdict(ask, remark, verdict)
     may_correct = ask.may_be_corrected and turn.is_the_patients and verdict not in (Verdict.YES, Verdict.ELSEWHERE)
-    answer = Answer(verdict, remark, choice, wants_privacy, corrects=may_correct and replies.may_correct(text))
+    is_cheerful = remark.kind is TurnKind.WELL and ask.about == {Concern.MOOD} and not turn.concerns
+    corrects = may_correct and (is_cheerful or replies.may_correct(text))
+    answer = Answer(verdict, remark, choice, wants_privacy, corrects=corrects)
     if not (ask.careful and answer.is_settled) or wants_privacy:
         return answer
     if turn.placement is not Placement.REPLY or not turn.is_the_patients:
