@@ -37,7 +37,7 @@ class OwnReminders(PatientSkill):
         super().__init__(patient)
         self.book = Book(patient)
         self._tried_at: datetime | None = None
-        # What "it" is: the last to be set or changed, and the last to be spoken, each with when that was.
+        # What "it" is: the last to be set, changed or listed, and the last to be spoken, each with when that was.
         self._last_set: tuple[datetime, Sequence[OwnReminder]] | None = None
         self._last_spoken: tuple[datetime, Sequence[OwnReminder]] | None = None
         patient.after_forgetting.append(self.load)
@@ -55,7 +55,7 @@ class OwnReminders(PatientSkill):
         if command.action is Action.SET:
             await self._set(command, talk)
         elif command.action is Action.LIST:
-            self._list(among, command, talk)
+            await self._list(among, command, talk)
         elif not among:
             self._say_none(command, talk)
         elif command.action is Action.CANCEL:
@@ -80,14 +80,20 @@ class OwnReminders(PatientSkill):
         among, fit_all = meant_by(command, self.book.reminders, talk.pack, self.book.zone)
         if command.is_instead and command.when.has_time and among and fit_all:
             command = replace(command, action=Action.CHANGE)
+        recent = self._recent(self._last_set)
         if command.action is Action.CHANGE and not command.text and command.which == When():
-            among = [each for each in among if each in self._recent(self._last_set)] or among
+            among = [each for each in among if each in recent] or among
+        elif command.action is Action.CANCEL:
+            among = sorted(among, key=lambda each: each not in recent)
         return command if fit_all else replace(command, which=replace(command.which, is_doubtful=True)), among
 
     def _about_it(self, talk: Talk) -> tuple[Command, list[OwnReminder]] | None:
         """ "Add five minutes", "how long is left?", "make that seven"."""
         command = command_in(talk.text, talk.pack, self._today())
         recent = [each for each in self._recent(self._last_set) if each in self.book.reminders]
+        if command and command.action is Action.CANCEL and not command.noun:  # Or "stop it" would be no stop.
+            among = [] if talk.intent else meant_by(command, recent, talk.pack, self.book.zone)[0]
+            return (command, among) if among else None
         if command and not command.noun:
             among = recent or [each for each in self.book.reminders if each.is_timer]
             return (command, among) if among else None
@@ -126,7 +132,7 @@ class OwnReminders(PatientSkill):
         if setting.talk.is_committed:
             self._last_set = (self.patient.now(), setting.kept)
 
-    def _list(self, among: Sequence[OwnReminder], command: Command, talk: Talk) -> None:
+    async def _list(self, among: Sequence[OwnReminder], command: Command, talk: Talk) -> None:
         wording, now, talk.whole = Wording(talk, self.book.zone), talk.now, True
         missed = [each for each in among[:_MOST_LISTED] if each.remaining(now, self.book.zone) < -_LATE]
         for reminder in among[:_MOST_LISTED]:
@@ -138,6 +144,8 @@ class OwnReminders(PatientSkill):
             talk.when_heard = partial(self.book.move_on, missed, now)
         if not among:
             self._say_none(command, talk)
+        await talk.committed()
+        self._last_set = (now, among[:_MOST_LISTED]) if among else self._last_set
 
     def _say_none(self, command: Command, talk: Talk) -> None:
         if self.book.reminders and (command.which != When() or command.noun != "timer"):

@@ -280,6 +280,9 @@ def _new(words: Words, parts: Sequence[_Part], place: int, today: date, *, has_v
 def _unnamed(words: Words, today: date) -> Command | None:
     parts = _parts(words, today, wants_length=True)
     kinds, spans = _kinds(parts), [part.when.span for part in parts if part.when]
+    verb, target, *_ = (*(part for part in parts if not part.kinds & {*POLITE}), _NOTHING, _NOTHING)
+    if "cancel" in verb.kinds and "pronoun" in target.kinds:  # "Cancel the one about the vet".
+        return replace(_about_one(Action.CANCEL, words, parts), noun="")
     if not all(map(_is_known, parts)) or kinds & {"negation", "other"}:
         return None
     if kinds & {"longer", "shorter"} and len(spans) == 1 and spans[0]:
