@@ -3,11 +3,15 @@
 import asyncio
 import json
 from datetime import timedelta
+from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 from bench.typed import typed
 
 from appliance.card.settings import Settings
+from appliance.dialogue.skills.registry import understand
+from appliance.domain.turn import UserTurn
 from appliance.domain.turn_kind import GLAD, HEAVY, NEUTRAL, TurnKind
 from appliance.language.packs.pack import all_packs, load_pack
 from appliance.language.understanding.sums import sum_in
@@ -243,6 +247,9 @@ def test_a_message_of_its_own_leaves_out_what_came_before(tmp_path):
         ("Have you a poem? Burns, if you have him.", "The kettle"),
         ("never mind. remind me at three to ring Tom", "ring Tom"),
         ("Well read me any poem at all.", "The kettle"),
+        ("Read me the poem Daffodils.", f"{PHRASES['only_a_few'][0]} The kettle"),
+        ("Good morning. What a day. How are you keeping, my dear?", PHRASES["how_are_you"][0]),
+        ("What is on the programme today?", PHRASES["today_nothing"][0]),
         ("Go on then, read me a fable.", "The wind and the sun"),
         ("I'll have the last of that pie, so long.", PHRASES["goodbye"][0]),
         ("Weren't you supposed to remind me about something?", PHRASES["no_reminders"][0]),
@@ -357,3 +364,21 @@ def test_what_it_must_not_reply(tmp_path, line, unwanted):
 def test_to_ask_when_a_caregiver_comes_calls_nobody(tmp_path):
     talk(tmp_path, "And when does Anna come?", anna=(anna := FakePush()))
     assert not anna.sent
+
+
+@pytest.mark.parametrize(
+    ("language", "line", "word"),
+    [
+        ("en", "We always sang Amazing Grace.", "Grace"),
+        ("fr", "Ouf, le kiné m'a mis sur les rotules.", "Ouf"),
+        ("it", "Oggi è la festa della donna.", "Donna"),
+    ],
+)
+def test_a_word_that_looks_like_a_name_is_nobody(tmp_path, language, line, word):
+    assert word not in talk(tmp_path, line, language=language)[0]
+
+
+def test_restless_legs_in_bed_get_no_count_to_step_to():
+    reader = SimpleNamespace(intent=lambda _: "freezing", turn_kind=lambda _: TurnKind.SLEEPLESS)
+    agents = SimpleNamespace(pack=PACK, reader=reader, mood=AsyncMock())
+    assert asyncio.run(understand(UserTurn("Legs won't settle."), agents, "Elara", [])).intent is None

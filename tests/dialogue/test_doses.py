@@ -355,3 +355,8 @@ def test_a_caregivers_entry_during_a_question_stands_alone(tmp_path, told, answe
         await record.keep([dose])
 
     assert talk(tmp_path, "12:10", told, enter, answer)[1] == ["Sinemet 11:00/11:05"]
+
+
+def test_dinnertime_is_no_medicine_and_no_sentence_is_said_twice(tmp_path):
+    [reply], _, _ = talk(tmp_path, "15:00", "I forgot my dinnertime tablet. Should I take it now?", card={})
+    assert reply.count("I can't advise on medicines.") == 1 and "dinnertime" not in reply

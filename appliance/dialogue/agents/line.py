@@ -1,9 +1,12 @@
 """One thing for the device to say."""
 
 import asyncio
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from appliance.domain.moves import Directive
+from appliance.language.packs.pack import Pack
+from appliance.language.sentences import sentences
 
 
 @dataclass(frozen=True)
@@ -32,3 +35,10 @@ class Line:
         written = self.draft.result() if self.draft.done() and not self.draft.cancelled() else None
         self.draft.cancel()
         return written or self.text
+
+
+def without_repeats(lines: Sequence[Line], beside: Sequence[Line], pack: Pack) -> list[Line]:
+    """Two parts of one reply may each have reason to say the same sentence."""
+    said = {sentence for line in beside for sentence in sentences(line.text, pack)} if lines else set()
+    texts = (" ".join(each for each in sentences(line.text, pack) if each not in said) for line in lines)
+    return [replace(line, text=text) for line, text in zip(lines, texts, strict=True) if text]

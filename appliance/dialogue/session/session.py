@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from appliance.alerts.active import ChangeSignal
 from appliance.alerts.past_alerts import follow_alerts
-from appliance.dialogue.agents.line import Line
+from appliance.dialogue.agents.line import Line, without_repeats
 from appliance.dialogue.concerns.noticing import Noticing
 from appliance.dialogue.conversation.ask import Answer, Remark, Stakes, read_answer
 from appliance.dialogue.conversation.conversation import Conversation, Plan, Reply
@@ -306,6 +306,7 @@ class Session:
         asks, may_ask = self.asks, not self.screening.calls.questions()
         may_begin = may_ask and not self.screening.calls.awaits_reply
         earlier, opening = asks.take_unsaid(), await self._noticing.begin_talk() if may_begin else []
+        opening = without_repeats(opening, [*earlier, *reply.lines], self.patient.pack)
         script = asks.next_for(conversation) if may_ask else None
         reply = conversation.give_way(reply) if script else conversation.take_back(reply)
         if script:

@@ -272,7 +272,14 @@ def _reading(request: MediaRequest, words: Sequence[Word], talk: Talk) -> list[L
         is_any_story = is_untitled and talk.route == Action.READ and not request.roles & {Role.BOOK, Role.CHAPTER}
         is_any = wants_poem or is_any_story  # In "a poem about the sea", what follows is no title.
         fitting = [each for each in readings if each.is_poem == wants_poem and is_any]
-    return next_reading(fitting, talk) if fitting else []
+    is_a_substitute = not found and _names_a_subject(words)
+    return [*(talk.phrase("only_a_few") if is_a_substitute else ()), *next_reading(fitting, talk)] if fitting else []
+
+
+def _names_a_subject(words: Sequence[Word]) -> bool:
+    """As in "a poem about the sea"."""
+    kind = next((place for place, word in enumerate(words) if word.role in (Role.POEM, Role.STORY)), len(words))
+    return any(word.role in NAMES for word in words[kind:])
 
 
 def _offer(shelf: Shelf, talk: Talk) -> None:

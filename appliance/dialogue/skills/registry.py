@@ -138,7 +138,8 @@ def _belies(kind: TurnKind, intent: str | None) -> bool:
     """ "What time is the film on?" asks for no clock, and a story of the past for nothing."""
     is_a_story = kind in (TurnKind.MEMORY, TurnKind.HARD_MEMORY, TurnKind.LOSS, TurnKind.GOOD_NEWS)
     wants_company = kind is TurnKind.COMPANY and intent in (Action.PAUSE, Action.STOP)  # "Stop with me a minute."
-    return is_a_story or wants_company or (intent in Clock.intents and kind not in _ASKS_THE_TIME)
+    is_in_bed = kind is TurnKind.SLEEPLESS and intent == "freezing"  # Restless legs need no count to step to.
+    return is_a_story or wants_company or is_in_bed or (intent in Clock.intents and kind not in _ASKS_THE_TIME)
 
 
 async def respond(skills: Sequence[Skill], talk: Talk) -> None:

@@ -99,7 +99,11 @@ class NameFinder:
             return is_written_so
         follows = next((start for start, end in self._relations if end == at), None)
         if sex_of_name(token.word, self._pack):
-            is_plainly_one = follows is not None or (token.is_capital and (at > 0 or self._as_note))
+            is_in_a_title = self._capitals_tell and at > 1 and self._is_proper(at - 1)  # "Amazing Grace".
+            is_in_a_title = is_in_a_title and not (token.gap or tokens[at - 1].gap or self._as_note)
+            is_plainly_one = follows is not None or (
+                token.is_capital and (at > 0 or self._as_note) and not is_in_a_title
+            )
             return is_written_so and (token.word not in rules.also_words or is_plainly_one)
         if self._is_a_word(at):
             return False
