@@ -27,7 +27,7 @@ from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.doses.record import DoseRecord
 from appliance.dialogue.recall.knowledge import Knowledge
 from appliance.dialogue.schedule.agenda import Agenda
-from appliance.domain.alert import AlertKind, Severity
+from appliance.domain.alert import AlertKind, Audience, Severity
 from appliance.domain.errors import BedsideError
 from appliance.domain.interview import AgentCall, Trace
 from appliance.domain.reading import Mood
@@ -145,11 +145,16 @@ class PatientState:
         someone = self.pack.talk.phrases["someone"][0] if self.settings.mqtt else None
         return self.settings.caregivers[0].name if self.settings.caregivers else someone
 
-    async def ask_helper(self, about: UserTurn) -> None:
+    async def ask_helper(self, about: UserTurn, first: str | None = None) -> None:
         """Each time is a call of its own, as it is about something else."""
         words = about.text if about.audience is EVERYONE else ""
         await self.calls.manager.call(
-            AlertKind.REQUEST, Severity.ROUTINE, words=words, utterance_id=about.id, subject=about.id
+            AlertKind.REQUEST,
+            Severity.ROUTINE,
+            words=words,
+            utterance_id=about.id,
+            subject=about.id,
+            audience=Audience(first=first),
         )
 
     @property
@@ -158,7 +163,8 @@ class PatientState:
 
     def talk(self, remark: Remark) -> Talk:
         phrasing, name = self.phrasing(self.talk_phrases.copy()), self.settings.device.name
-        is_sure, helping = self.agenda.clock_is_sure(), (self.agenda, self.helper, self.ask_helper, self.doses)
+        is_sure = self.agenda.clock_is_sure()
+        helping = (self.agenda, self.helper, self.ask_helper, self.doses, self.people)
         return Talk(remark, self.agents, phrasing, self.now, name, self.history, self.background, is_sure, *helping)
 
     def event(self, kind: EventKind, turn: UserTurn, **details: object) -> Event:

@@ -30,6 +30,7 @@ from appliance.domain.tasks import log_failure
 from appliance.domain.turn import UserTurn
 from appliance.domain.turn_kind import TurnKind
 from appliance.language.packs.pack import Pack
+from appliance.language.understanding.people import People
 from appliance.language.words import spoken
 from appliance.records.store.talk import Exchange
 
@@ -48,8 +49,9 @@ class Talk:
     clock_is_sure: bool
     agenda: Agenda | None = None
     helper: str | None = None  # Whom the device can offer to ask, and how.
-    ask_helper: Callable[[UserTurn], Awaitable[object]] | None = None
+    ask_helper: Callable[[UserTurn, str | None], Awaitable[object]] | None = None
     doses: DoseRecord | None = None
+    people: People | None = None
     is_committed: bool = False
     has_next_request: bool = False  # So this one does not wait for words that nobody was asked for.
     route: str = "errand"  # Names it in the trace.
@@ -155,14 +157,18 @@ class Talk:
             return
         question, again = self.phrase(key, name=name), self.phrase("get_someone_again", name=name)
         answer = await self.yes_or_no(YesNoKind.OFFER, question, again, stakes=stakes)
+        instead = self.people.choice_in(answer.turn.text, [name]).chosen if self.people and answer.is_no else None
         if answer.is_settled and passes and passes(answer.turn.text):
             self.passed = answer.turn
+        elif instead not in (None, name):  # "No, ask Paul."
+            self.ends = True
+            await self.ask_helper(about, instead)
         elif answer.is_no:
             self.say("left_as_is")
         elif answer.is_yes or answer.verdict is Verdict.UNCLEAR:
             self.lines += [] if answer.is_yes else self.phrase("to_be_safe")
             self.ends = True  # News of the alert is the reply.
-            await self.ask_helper(about)
+            await self.ask_helper(about, None)
 
     async def _put(self, ask: Ask) -> Answer:
         """ "Pardon?" and "louder" use up nothing."""
