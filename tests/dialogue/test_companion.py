@@ -18,6 +18,7 @@ from appliance.language.understanding.sums import sum_in
 from appliance.language.understanding.turn_kinds import turn_kind
 from tests.dialogue.test_talk import TALKING, talk
 from tests.fakes import MORNING, PACK, FakeLlm, FakePush
+from tests.household import at_home
 
 pytestmark = pytest.mark.usefixtures("no_crash")
 
@@ -140,6 +141,7 @@ def test_grief_is_no_asking_for_the_dead(tmp_path):
         ("en", "What's forty plus two? It's for the raffle.", "40 plus 2 is 42."),
         ("en", "If a stamp is ninety pence, what do six come to?", "90 times 6 is 540."),
         ("en", "It's forty pounds to be seen and sixty for the tests. What does that come to?", "40 plus 60 is 100."),
+        ("en", "Lunch is four pounds fifty and the bus is two pounds. What's that in all?", "4.5 plus 2 is 6.5."),
         ("fr", "Combien font douze fois sept ?", "12 fois 7, cela fait 84."),
         ("de", "Wie viel sind fünf Prozent von fünfzig?", "5 Prozent von 50 macht 2,5."),
         ("it", "Quanto fa cento diviso otto?", "100 diviso 8 fa 12,5."),
@@ -247,6 +249,8 @@ def test_a_message_of_its_own_leaves_out_what_came_before(tmp_path):
         ("Have you a poem? Burns, if you have him.", "The kettle"),
         ("never mind. remind me at three to ring Tom", "ring Tom"),
         ("Well read me any poem at all.", "The kettle"),
+        ("Tell me a nice gentle story, would you?", "The wind and the sun"),
+        ("Good morning. Are you there, love?", PHRASES["here"][0]),
         ("Read me the poem Daffodils.", f"{PHRASES['only_a_few'][0]} The kettle"),
         ("Good morning. What a day. How are you keeping, my dear?", PHRASES["how_are_you"][0]),
         ("What is on the programme today?", PHRASES["today_nothing"][0]),
@@ -382,3 +386,22 @@ def test_restless_legs_in_bed_get_no_count_to_step_to():
     reader = SimpleNamespace(intent=lambda _: "freezing", turn_kind=lambda _: TurnKind.SLEEPLESS)
     agents = SimpleNamespace(pack=PACK, reader=reader, mood=AsyncMock())
     assert asyncio.run(understand(UserTurn("Legs won't settle."), agents, "Elara", [])).intent is None
+
+
+@pytest.mark.parametrize(("reply", "told"), [("No, ask Paul.", 1), ("No, Paul gave them to me.", 0), ("No.", 0)])
+def test_another_helper_can_be_asked_for(tmp_path, reply, told):
+    async def scene(home):
+        assert (await home.say("Can I take an extra tablet?")).endswith("Shall I ask Anna?")
+        await home.say(reply)
+
+    home = at_home(tmp_path, scene)
+    assert (len(home.anna.sent), len(home.paul.sent)) == (0, told)
+
+
+@pytest.mark.parametrize(("line", "is_sought"), [("I can't find my comb.", True), ("Do you like Verdi?", False)])
+def test_only_what_is_sought_cannot_be_seen(tmp_path, line, is_sought):
+    async def scene(home):
+        home.patient.agents.reader.turn_kind = lambda _: TurnKind.LOOKING_FOR
+        assert (PHRASES["to_looking_for"][0] in await home.say(line)) is is_sought
+
+    at_home(tmp_path, scene)

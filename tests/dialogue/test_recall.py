@@ -47,7 +47,8 @@ def test_the_notes_answer_in_whole_sentences_with_the_day_worked_out(tmp_path):
         )
         assert (await home.say("When's lunch club?")).endswith("That's tomorrow.")
         assert "Joan" in await home.say("Who's coming on Friday?")
-        assert "Sundays" in await home.say("How long till Anna comes?")
+        assert "lunch club" in (await home.say("Do I have anything going on tomorrow?")).lower()
+        assert "Sundays" in await home.say("How long till Anna gets here?")
         for question in (
             "Where does Paul live?",
             "What does Anna do?",

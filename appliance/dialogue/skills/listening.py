@@ -268,7 +268,8 @@ def _reading(request: MediaRequest, words: Sequence[Word], talk: Talk) -> list[L
         # In "Tell me a story. Nothing sad", the rest is no title.
         first = media_request(talk.text[slice(*clause_spans(talk.text)[0])], talk.pack)
         names_none = first.is_sure and first.names_media and not first.has_name
-        is_untitled = names_none or not (request.has_name and request.action)
+        is_described = Role.STORY in request.roles and not _names_a_subject(words)  # "A nice gentle story".
+        is_untitled = names_none or is_described or not (request.has_name and request.action)
         is_any_story = is_untitled and talk.route == Action.READ and not request.roles & {Role.BOOK, Role.CHAPTER}
         is_any = wants_poem or is_any_story  # In "a poem about the sea", what follows is no title.
         fitting = [each for each in readings if each.is_poem == wants_poem and is_any]

@@ -1,13 +1,16 @@
 """Greetings and the like, an honest no to what the device cannot do, and the companion for all the rest."""
 
+from dataclasses import replace
+
 from appliance.dialogue.agents.line import Line
 from appliance.dialogue.agents.talk_guard import language_of
 from appliance.dialogue.conversation.talk import Talk
 from appliance.dialogue.skills.skill import Skill
 from appliance.domain.turn_kind import TurnKind
 from appliance.language.likeness import is_instruction
+from appliance.language.understanding.intents import asks
 from appliance.language.understanding.turn_kinds import after_greeting
-from appliance.language.words import plain
+from appliance.language.words import plain, without
 
 _DIARY = ("off", "on")  # If they get here, the diary did not believe them.
 _OPEN_ENDED = ("greeting", "thanks", "cannot")
@@ -45,7 +48,7 @@ class SmallTalk(Skill):
             talk.route, talk.lines = "other_language", talk.phrase("other_language")
         elif is_instruction(text):
             talk.route, talk.lines = "instruction", talk.phrase("cannot")
-        elif pack.talk.cues["still_there"].search(plain(text, pack)):
+        elif pack.talk.cues["still_there"].search(without(plain(text, pack), pack.words.padding)):
             talk.say("here")
         elif talk.kind in _NO_NEWS and after_greeting(text, pack):
             talk.route, talk.remembered = "greeting", True
@@ -55,6 +58,9 @@ class SmallTalk(Skill):
             _say(guessed, talk)
         else:
             talk.route, talk.remembered = "chat", True
+            if talk.kind is TurnKind.LOOKING_FOR and not pack.talk.cues["searching"].search(plain(text, pack)):
+                # "I can't see the room" fits nothing else.
+                talk.remark = replace(talk.remark, kind=TurnKind.QUESTION if asks(text, pack) else TurnKind.REMARK)
             talk.lines = talk.phrase("hello") if after_greeting(text, pack) else []
             talk.lines += talk.agents.companion.lines(talk.remark, await talk.recall(text), talk.phrasing, talk.calls)
 

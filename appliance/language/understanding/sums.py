@@ -52,7 +52,8 @@ def _whole_sum(text: str, pack: Pack) -> Sum | None:
             return Sum(max(numbers), [("divided", min(numbers))])
         if cues["sum_rate"].search(said):
             return Sum(numbers[0], [("times", numbers[1])])
-        if cues["sum_money"].search(said) and cues["sum_and"].fullmatch(words_before(words, found[1].start(), 1)):
+        prices = len(cues["sum_money"].findall(said))
+        if prices == 2 or (prices and cues["sum_and"].fullmatch(words_before(words, found[1].start(), 1))):
             return Sum(numbers[0], [("plus", numbers[1])])
     before, after = (
         without(each, pack.words.padding) for each in (words[: found[0].start()], words[found[-1].end() :])
