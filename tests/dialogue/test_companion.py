@@ -142,6 +142,7 @@ def test_grief_is_no_asking_for_the_dead(tmp_path):
         ("en", "If a stamp is ninety pence, what do six come to?", "90 times 6 is 540."),
         ("en", "It's forty pounds to be seen and sixty for the tests. What does that come to?", "40 plus 60 is 100."),
         ("en", "Lunch is four pounds fifty and the bus is two pounds. What's that in all?", "4.5 plus 2 is 6.5."),
+        ("en", "If I pay in three parts, how much is 240 divided by 3?", "240 divided by 3 is 80."),
         ("fr", "Combien font douze fois sept ?", "12 fois 7, cela fait 84."),
         ("de", "Wie viel sind fünf Prozent von fünfzig?", "5 Prozent von 50 macht 2,5."),
         ("it", "Quanto fa cento diviso otto?", "100 diviso 8 fa 12,5."),

@@ -248,3 +248,10 @@ How old is Rick? => ?
 def test_the_real_reranker_finds_an_answer_in_other_words_and_invents_none():
     turns = [turn for turn in asyncio.run(typed(IN_OTHER_WORDS)) if turn.wanted]
     assert [(turn.said, turn.reply) for turn in turns if verdict(turn) != "right"] == []
+
+
+def test_a_pet_name_does_not_make_the_date_a_question_for_the_notes(tmp_path):
+    async def scene(home):
+        assert (await home.say("What day is it today, my dear?")).startswith("It's Monday")
+
+    with_notes(tmp_path, scene, {"routine": "Day centre on Thursdays at 10."})

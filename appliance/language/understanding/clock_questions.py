@@ -6,7 +6,7 @@ from typing import NamedTuple
 from appliance.language.packs.pack import Pack
 from appliance.language.timing.pieces import Scope, coming, piece_at
 from appliance.language.timing.words import Read, Words
-from appliance.language.words import plain
+from appliance.language.words import plain, without
 
 _NOUNS = {"time_noun": "time", "date_noun": "date"}
 _ASKING = ("asking", "please", "filler", "again")
@@ -26,6 +26,9 @@ def clock_question_in(text: str, pack: Pack, today: date) -> ClockQuestion | Non
     opening, comma, rest = text.partition(",")
     if comma and pack.talk.cues["bare_greeting"].fullmatch(plain(opening, pack)):  # "Morgen" is also tomorrow.
         text = rest
+    question, comma, address = text.rpartition(",")
+    if comma and not without(plain(address, pack), pack.words.padding):  # "…, my dear?"
+        text = question + "?" * address.rstrip().endswith("?")
     words, at, intents, day = Words.spoken(text, pack), 0, list[str](), today
     is_asked = text.rstrip().endswith("?") or words.holds(0, len(words), *_ASKS)
     while at < len(words):

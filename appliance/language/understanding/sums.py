@@ -32,6 +32,8 @@ def sum_in(text: str, pack: Pack) -> Sum | None:
         return None
     questions = questions_in(text, pack)
     parts = [part for each in questions if ", " in each for part in each.split(", ") if _has_all(part, each, pack)]
+    last_parts = (each.rpartition(", ")[2] for each in questions)  # "If I pay in 3 parts, what's 240 divided by 3?"
+    parts += [part for part in last_parts if pack.talk.cues["sum_asking"].match(plain(part, pack))]
     return next(filter(None, (_whole_sum(each, pack) for each in dict.fromkeys([text, *questions, *parts]))), None)
 
 
