@@ -1,7 +1,9 @@
 """Who is signed in, and whose records are shown."""
 
+from contextlib import suppress
+
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.web.page.device import SECRET
 from tests.web.page.steps import shows, tap
@@ -32,7 +34,8 @@ def test_a_sign_in_outlasts_an_old_link_and_the_loss_of_the_browsers_storage_but
     assert page.context.cookies() == []
 
     issued = device.api.post("tokens", json={"name": "Rita", "patient": "rita"}).json()
-    page.evaluate("token => void (location.hash = token)", issued["token"])  # Its reload would interrupt a goto.
+    with suppress(Error):  # The page reloads at once, and may do so before this call returns.
+        page.evaluate("token => void (location.hash = token)", issued["token"])
     shows(page, "Aide")
     device.api.delete(f"tokens/{issued['id']}")
     tap(page, "Entretiens")
