@@ -11,6 +11,7 @@ from appliance.domain.emergency import AlarmKind
 from appliance.domain.sound import RATE, Samples, SpeechSegment, silence
 from appliance.sound.audio.echo import CleanFrame
 from appliance.sound.audio.hearing import Hearing
+from appliance.sound.events.alarms import AlarmDetector
 from appliance.sound.events.classifier import Yamnet
 from appliance.sound.events.detector import SoundDetector
 from appliance.sound.speaker.encoder import encoder_loader
@@ -27,6 +28,7 @@ Row = tuple[str, str]
 
 _DOOR_DBFS, _IN_TIME_SECONDS = -50, 15
 _LEAD_SECONDS, _PLAYING_SECONDS = 2, 6
+_STEP = 5120
 
 
 def alarms(speech: Path) -> Iterator[Row]:
@@ -39,6 +41,18 @@ def alarms(speech: Path) -> Iterator[Row]:
                 for kind, sound in (real if is_real else beeps.alarms(np.random.default_rng(seed), 15).values())
             ]
             yield f"{name} alarms through a door, {title}", _in_time(delays)
+    random = np.random.default_rng(0)
+    for folder in ("voices", "sentences", "languages"):
+        raised = [_is_an_alarm(clip.trimmed()[: 5 * RATE], random) for clip in recordings(speech / folder)]
+        yield f"Clips of {folder}, said four times, taken for one", share(raised)
+
+
+def _is_an_alarm(said: Samples, random: np.random.Generator) -> bool:
+    """At even intervals, as is likeliest to pass for one."""
+    sound, detector = np.tile(np.concatenate([said, silence(3)]), 4), AlarmDetector()
+    sound += random.normal(0, 3e-4, len(sound))
+    starts = range(0, len(sound) - _STEP, _STEP)
+    return any(detector.push(sound[start : start + _STEP], start / RATE) for start in starts)
 
 
 def alarms_over_playback() -> Iterator[Row]:

@@ -43,6 +43,17 @@ def test_beeps_that_never_pause_hold_no_group_of_three(beep):
     assert not any(found(AlarmHeard, BEDROOMS[1].television(lorry, -35)))
 
 
+@pytest.mark.parametrize("hertz", [700, 2550])
+def test_halting_words_in_threes_are_no_alarm(hertz):
+    at = np.arange(round(0.45 * RATE)) / RATE
+    harmonics = np.arange(100, 7000, 100)
+    formant = 1 + 3 * np.exp(-np.square((harmonics - hertz) / 120))
+    vowel = formant @ np.sin(2 * np.pi * np.outer(harmonics, at))
+    syllable = 0.03 * vowel * 10 ** (-9 * np.abs(at - 0.22))
+    phrase = np.concatenate([*[syllable, silence(0.55)] * 3, silence(1.5)])
+    assert not any(found(AlarmHeard, np.tile(phrase, 5).astype(np.float32)))
+
+
 def test_a_tune_is_no_alarm():
     assert not any(found(AlarmHeard, ROOM.television(music(60), -32)))
 

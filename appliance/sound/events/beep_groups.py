@@ -28,7 +28,8 @@ class Group:
 @dataclass(frozen=True)
 class Rhythm:
     """In seconds. `on` is within a beep, and `off` is before the next. The band is quiet `before` the first
-    beep, and `after` where one more would begin. `depth_db` is of the gaps.
+    beep, and `after` where one more would begin. `depth_db` is of the gaps. A beep must stand out by `steady_db`
+    more than its level wavers.
     """
 
     kind: AlarmKind
@@ -39,6 +40,7 @@ class Rhythm:
     before: tuple[tuple[float, float], ...]
     after: tuple[tuple[float, float], ...]
     depth_db: float
+    steady_db: float
     cycle: tuple[float, float]
     even_within: float
 
@@ -52,6 +54,7 @@ THREE_BEEPS = Rhythm(
     before=((-0.95, -0.55), (-0.5, -0.05)),
     after=((0.03, 0.43),),
     depth_db=5,
+    steady_db=2,
     cycle=(3.4, 9.2),  # A voice may speak in the pause, or a group be drowned.
     even_within=0.2,
 )
@@ -64,6 +67,7 @@ FOUR_BEEPS = Rhythm(
     before=((-3.1, -2.4), (-2.4, -1.7), (-1.7, -1.0), (-1.0, -0.3), (-0.18, -0.04)),
     after=((0.06, 0.14), (0.2, 0.6)),
     depth_db=2,
+    steady_db=7,
     cycle=(5.0, 6.6),
     even_within=0.12,
 )
@@ -91,9 +95,14 @@ def groups_of(rhythm: Rhythm, kept: Bands, bands: np.ndarray, hops: int, now: fl
     # Beeps that never pause may fill half of a span, so the pause must be nearly as deep as the gaps.
     is_group = on.min(axis=1) - around(levels).max(axis=1) > np.maximum(_QUIET_DB, _NEARLY * depth)
     is_group &= (depth > rhythm.depth_db) & (np.ptp(on, axis=1) < _LIKE_BEEPS_DB)
-    is_group &= means(prominences, rhythm.on, beeps).mean(axis=1) > TONE_DB
+    prominence = means(prominences, rhythm.on, beeps).mean(axis=1)
+    is_group &= prominence > TONE_DB
     if not is_group.any():
         return {}
+    # A few halting words can be three bursts of one formant. But a syllable's level wavers, and a beep's does not.
+    squares = np.cumsum(np.square(kept.levels[:, bands], dtype=float), axis=0)
+    wavering = np.median(np.sqrt(np.maximum(means(squares, rhythm.on, beeps) - on**2, 0)), axis=1)
+    is_group &= prominence > wavering + rhythm.steady_db
     # In a tune, other notes fill the pause, or this is only an overtone of notes that are struck with it.
     is_group &= level - around(near).mean(axis=1) > _OVER_RIVALS_DB
     loud_on, loud_off = means(loudest, rhythm.on, beeps), means(loudest, rhythm.off, beeps + 1)
