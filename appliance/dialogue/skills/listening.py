@@ -262,19 +262,22 @@ def _is_vague(words: Sequence[Word]) -> bool:
 
 def _reading(request: MediaRequest, words: Sequence[Word], talk: Talk) -> list[Line]:
     readings, wants_poem = talk.pack.talk.readings, Role.POEM in request.roles
+    names_a_subject = _names_a_subject(words)
     if found := find_title(words, built_in(talk.pack), talk.pack):
         fitting = [each for each in readings if each.title == found.programme.title and found.sure]
     else:
         # In "Tell me a story. Nothing sad", the rest is no title.
         first = media_request(talk.text[slice(*clause_spans(talk.text)[0])], talk.pack)
         names_none = first.is_sure and first.names_media and not first.has_name
-        is_described = Role.STORY in request.roles and not _names_a_subject(words)  # "A nice gentle story".
+        is_described = Role.STORY in request.roles and not names_a_subject  # "A nice gentle story".
         is_untitled = names_none or is_described or not (request.has_name and request.action)
         is_any_story = is_untitled and talk.route == Action.READ and not request.roles & {Role.BOOK, Role.CHAPTER}
         is_any = wants_poem or is_any_story  # In "a poem about the sea", what follows is no title.
         fitting = [each for each in readings if each.is_poem == wants_poem and is_any]
-    is_a_substitute = not found and _names_a_subject(words)
-    return [*(talk.phrase("only_a_few") if is_a_substitute else ()), *next_reading(fitting, talk)] if fitting else []
+    if not fitting:
+        return []
+    opening = talk.phrase("only_a_few") if names_a_subject and not found else []
+    return [*opening, *next_reading(fitting, talk)]
 
 
 def _names_a_subject(words: Sequence[Word]) -> bool:

@@ -99,11 +99,8 @@ class NameFinder:
             return is_written_so
         follows = next((start for start, end in self._relations if end == at), None)
         if sex_of_name(token.word, self._pack):
-            is_in_a_title = self._capitals_tell and at > 1 and self._is_proper(at - 1)  # "Amazing Grace".
-            is_in_a_title = is_in_a_title and not (token.gap or tokens[at - 1].gap or self._as_note)
-            is_plainly_one = follows is not None or (
-                token.is_capital and (at > 0 or self._as_note) and not is_in_a_title
-            )
+            capital_tells = token.is_capital and (self._as_note or (at > 0 and not self._is_in_a_title(at)))
+            is_plainly_one = follows is not None or capital_tells
             return is_written_so and (token.word not in rules.also_words or is_plainly_one)
         if self._is_a_word(at):
             return False
@@ -112,6 +109,11 @@ class NameFinder:
         verbs = (rules.person_verbs, self._pack.recall.grammar.past)
         is_before_a_verb = any(tokens.is_at(at + 1, cue) for cue in verbs) or tokens.word(at + 1) == OWNS
         return not tokens.has_case and follows is not None and is_before_a_verb and not token.gap
+
+    def _is_in_a_title(self, at: int) -> bool:
+        """As in "Amazing Grace"."""
+        is_joined = at > 1 and not (self._tokens[at].gap or self._tokens[at - 1].gap)
+        return self._capitals_tell and is_joined and self._is_proper(at - 1)
 
     def _is_a_word(self, at: int) -> bool:
         grammar, pack = self._pack.recall.grammar, self._pack

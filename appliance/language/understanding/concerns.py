@@ -86,9 +86,10 @@ class ConcernFinder:
     def _chances(self, text: str, classifier: Classifier) -> dict[str, float]:
         """A hand that shakes or a leg that kicks sounds like violence. With little else said, it is none."""
         pack, chances, words = self._pack, classifier.probabilities(text), spoken(text, self._pack)
+        if not pack.concerns.tremor.search(words):
+            return chances
         rest = without(words, pack.concerns.tremor)
-        is_little = len(rest.split()) <= _FEWEST_WORDS and not pack.memory.someone_else.search(rest)
-        if is_little and pack.concerns.tremor.search(words):
+        if len(rest.split()) <= _FEWEST_WORDS and not pack.memory.someone_else.search(rest):
             chances |= {"none": chances["none"] + chances[Concern.MISTREATMENT], Concern.MISTREATMENT: 0.0}
         return chances
 
