@@ -74,7 +74,7 @@ class Prepared:
     """With no `completeness`, the words are no turn. A `backchannel` is "mm-hm", or the device's own echo.
 
     Words that are `anothers` are no turn either, and nor are any that run on from them. Speech is `unheard`
-    if its words could not be made out.
+    if its words could not be made out. `words` counts those of the whole turn so far.
     """
 
     completeness: Completeness | None
@@ -82,6 +82,7 @@ class Prepared:
     joins: bool = False
     anothers: bool = False
     unheard: bool = False
+    words: int = 0
 
 
 # A UserTurn is one that the listener overheard, and was no call.

@@ -276,7 +276,8 @@ class VoiceLoop:
         anothers = plan.completeness is None and turn.voice is Voice.OTHER
         is_garbled = turn.placement is Placement.ASIDE and not (turn.sure or plan.turn.need or plan.turn.concerns)
         unheard = is_garbled and plan.completeness is not Completeness.WHOLE and not turn.overheard
-        self._feed(events.Prepared(plan.completeness, backchannel, plan.joins, anothers, unheard))
+        words = len(turn.text.split())
+        self._feed(events.Prepared(plan.completeness, backchannel, plan.joins, anothers, unheard, words))
         await self._output.render(plan.lines[0].text if plan.lines else "", only_first=True)
 
     def _is_its_own_voice(self, turn: UserTurn) -> bool:

@@ -20,7 +20,7 @@ Speech that cannot be made out is told so, twice running at most. A reply that i
 `deadline` has come. It decides nothing about calls. Speech that it does not take for a turn is the listener's.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from appliance.dialogue.adaptation.endpointer import Endpointer
@@ -70,7 +70,10 @@ _DEVICES_FLOOR, _USERS_FLOOR = (State.SPEAKING, State.WAITING), (State.HEARING, 
 
 @dataclass
 class _OpenTurn:
-    """`pause` is the one since the last turn, which it may turn out to continue."""
+    """`pause` is the one since the last turn, which it may turn out to continue.
+
+    A silence is no pause until words follow it: a cough, a door or the device's own echo may have ended it.
+    """
 
     placement: Placement
     began: float
@@ -81,12 +84,21 @@ class _OpenTurn:
     speech_seconds: float = 0.0
     longest_pause: float = 0.0
     pause_after_whole: float = 0.0
+    silences: list[tuple[float, Prepared | None]] = field(default_factory=list)
+    words: int = 0
     prepared: Prepared | None = None
     voices: frozenset[Voice] = frozenset()
 
     @property
     def overran(self) -> bool:
         return self.ended - self.began > _LONGEST_SECONDS[self.placement]
+
+    def note_words(self, words: int) -> None:
+        if not words:
+            self.pause = None
+        while words > self.words and self.silences:
+            self.note_pause(*self.silences.pop())
+        self.words = words
 
     def note_pause(self, seconds: float, after: Prepared | None) -> None:
         self.longest_pause = max(self.longest_pause, seconds)
@@ -228,7 +240,7 @@ class TurnMachine:
             self._in_programme = replace(event, in_programme=False, run_began=event.at)
             return []
         if self.state is State.ENDPOINTING and not turn.overran:
-            turn.note_pause(event.at - turn.ended, turn.prepared)
+            turn.silences.append((event.at - turn.ended, turn.prepared))
             self.state, turn.prepared = State.HEARING, None
             return [Do.DISCARD_PLAN]
         if self.state is State.THINKING:
@@ -287,6 +299,7 @@ class TurnMachine:
         if (event.completeness is None and not event.anothers) or (event.unheard and not is_worth_saying):
             return self._carry_on(Do.DROP_TURN)
         turn.prepared = event
+        turn.note_words(event.words)
         return []
 
     def _carry_on(self, drop: Do) -> list[Command]:

@@ -58,12 +58,16 @@ def sentence(speech: Path) -> Iterator[Row]:
 
 
 def companion(speech: Path) -> Iterator[Row]:
-    """Piper says the device's name to begin. The remarks are those of `sentence`, which has the stock loop."""
-    remarks, [name] = [clip.trimmed() for clip in one_readers_sentences(speech)], synthesised("Elara, are you there?")
+    """Piper says the device's name until it replies. The remarks are those of `sentence`, which has the stock loop."""
+    remarks = [clip.trimmed() for clip in one_readers_sentences(speech)]
+    names = synthesised(*["Elara, are you there?"] * 3)
     with broker() as mosquitto, studio(echo=True) as room, bedside(room, [], mosquitto.settings) as subject:
         mosquitto.wait_for_status("online")
         time.sleep(20)  # For the LLM to load.
-        room.say(name)
+        for name in names:
+            with contextlib.suppress(TimeoutError):
+                room.device_starts(room.say(name)[1], 6)
+                break
         gaps = converse(room, remarks)
         peak = subject.megabytes("VmHWM")
     yield "Last sound to first sound, in companion talk", spread(gaps)

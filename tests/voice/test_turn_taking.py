@@ -204,3 +204,51 @@ def test_a_lost_device_keeps_the_answer_and_marks_nothing_unheard(spoken):
         await room.say("No.")
 
     assert outcomes(spoken([SLEEP, FALLS], scene)) == [("answered", None), ("answered", False)]
+
+
+def test_a_cough_while_it_waits_teaches_it_no_pause(spoken):
+    gaps = []
+
+    async def scene(room):
+        for number in range(4):
+            await room.until_said("sleeping")
+            if number:
+                gaps.append(await gap_after(room, WORDS))
+            else:
+                await room.say(WORDS)
+                await asyncio.sleep(2.3)
+                await room.say("")
+
+    spoken([SLEEP] * 5, scene)
+    assert gaps == pytest.approx([2.8, 2.8, 0.8], abs=0.05)
+
+
+def test_a_pause_with_a_cough_in_it_is_learned_once_words_follow(spoken):
+    endpointer = Endpointer()
+
+    async def scene(room):
+        await room.until_said("sleeping")
+        await room.say(WORDS)
+        await asyncio.sleep(2)
+        await room.say("")
+        await asyncio.sleep(1)
+        await room.say("Even when the dog barks.")
+
+    spoken([SLEEP], scene, endpointer)
+    assert endpointer.pauses == pytest.approx([2.2], abs=0.05)
+
+
+def test_a_sound_with_no_words_that_stops_its_reply_teaches_it_no_pause(spoken):
+    endpointer = Endpointer()
+
+    async def scene(room):
+        await room.until_said("sleeping")
+        await room.until_sound_after(await room.say(WORDS))
+        await room.say("", peak=1.0)
+        await asyncio.sleep(0.7)
+        await room.say("Even when the dog barks.")
+        await room.until_said("your mood")
+
+    first, _ = spoken([SLEEP, MOOD], scene, endpointer)["questions"]
+    assert said_by("patient", first) == [f"{WORDS} Even when the dog barks."]
+    assert max(endpointer.pauses) < 1
